@@ -1,0 +1,3 @@
+"""Job roles. They are labels, not ranks: no role includes another."""
+
+ROLES = ("IC", "Manager", "Director", "VP", "Exec")

@@ -1,0 +1,139 @@
+"""The one schema of a procedure, behind the admin, REST, GraphQL, MCP and files."""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, JsonValue, field_validator
+
+from orgchart.errors import Invalid, TooLarge
+from procedures_app.core import limits
+from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.core.validation import Strict, check_storable, parse
+
+# Stored with each version. Raise it, and keep a reader for the old number, if stored text must ever read differently.
+FORMAT = 1
+NAME_PATTERN = r"^[a-z0-9]+(-[a-z0-9]+)*$"
+NAME_LENGTH = 64
+
+ValueType = Literal["string", "number", "boolean", "object", "array"]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("This may not be blank.")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_not_blank), Field(json_schema_extra={"minLength": 1})]
+
+
+class Parameter(Strict):
+    name: Text
+    type: ValueType = "string"
+    description: str = ""
+
+
+class Step(Strict):
+    title: Text
+    details: str = ""
+    tools: list[Text] = Field(default=[], description="Any one of them does the step.")
+    optional: bool = False
+
+
+class AttachedFile(Strict):
+    path: str = Field(max_length=500)
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    size: int = Field(ge=0)
+
+    @field_validator("path")
+    @classmethod
+    def _stays_in_its_folder(cls, path: str) -> str:
+        if {"", ".", ".."} & set(path.split("/")) or re.search(r"[\\\x00-\x1f]|^[A-Za-z]:", path):
+            raise ValueError("Use a relative path with forward slashes that stays inside the procedure's folder.")
+        if path.casefold() == "skill.md":
+            raise ValueError("SKILL.md is the procedure itself, and cannot be attached to it.")
+        return path
+
+
+class Guidance(Strict):
+    """The part of a document that agents are given."""
+
+    name: str = Field(json_schema_extra={"pattern": NAME_PATTERN, "maxLength": NAME_LENGTH})
+    description: Text = Field(description="What it does.")
+    trigger: str = Field(default="", description="When to use it, in plain words. Empty means the description.")
+    scope: str = Field(default="team", json_schema_extra={"enum": list(SCOPE_LABELS)})
+    inputs: list[Parameter] = []
+    outputs: list[Parameter] = []
+    tools_used: list[Text] = []
+    steps: list[Step] = Field(min_length=1, max_length=limits.DOCUMENT_STEPS)
+    pitfalls: list[Text] = []
+    verification: list[Text] = []
+    overview: str = Field(default="", description="Markdown that comes before the steps.")
+    metadata: dict[str, JsonValue] = {}
+    files: list[AttachedFile] = Field(default=[], max_length=limits.ATTACHED_FILES)
+
+    @field_validator("name")
+    @classmethod
+    def _is_a_name(cls, name: str) -> str:
+        if len(name) > NAME_LENGTH or not re.fullmatch(NAME_PATTERN, name):
+            raise ValueError(
+                f"Use at most {NAME_LENGTH} lower-case letters, digits and single hyphens, as in refund-an-order."
+            )
+        return name
+
+    @field_validator("scope")
+    @classmethod
+    def _is_a_scope(cls, scope: str) -> str:
+        if scope not in SCOPE_LABELS:
+            raise ValueError(f"Use one of {', '.join(SCOPE_LABELS)}.")
+        return scope
+
+    @field_validator("files")
+    @classmethod
+    def _can_be_one_folder(cls, files: list[AttachedFile]) -> list[AttachedFile]:
+        paths = {file.path for file in files}
+        folders = {path[:end] for path in paths for end, letter in enumerate(path) if letter == "/"}
+        if len(paths) < len(files) or paths & folders:
+            raise ValueError("Each file needs a path of its own.")
+        return files
+
+    @property
+    def when(self) -> str:
+        return self.trigger.strip() or self.description
+
+
+class Document(Guidance):
+    examples: list[Text] = Field(default=[], description="Requests that should find it. Never sent to agents.")
+
+    def for_agents(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"examples"})
+
+    def stored_text(self) -> str:
+        """The bytes that a version's hash covers. Defaults are left out, so a new optional key changes no hash."""
+        data = self.model_dump(exclude_defaults=True)
+        return json.dumps(data, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+    @classmethod
+    def from_stored(cls, text: str) -> "Document":
+        return cls.model_validate(json.loads(text))
+
+
+def parse_document(data: Any, *, at: str = "") -> Document:
+    """Check an untrusted document against the schema and every limit."""
+    check_storable(data, (at,) if at else ())
+    if not isinstance(data, dict):
+        raise Invalid.at(at or "document", "Input should be an object.")
+    document = parse(Document, data, at=at)
+    size = len(document.stored_text().encode())
+    if size > limits.DOCUMENT_BYTES:
+        problem = f"The document is {size:,} bytes; the limit is 1 MB."
+    elif size + sum(file.size for file in document.files) > limits.ATTACHED_BYTES:
+        problem = "The document and its files are over the limit of 16 MiB."
+    else:
+        return document
+    raise TooLarge(problem, fields={at or "document": [problem]})
+
+
+def slugify_name(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:NAME_LENGTH].strip("-")

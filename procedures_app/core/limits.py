@@ -1,0 +1,10 @@
+"""Past any of these, the answer is a quick refusal that names it."""
+
+REQUEST_BYTES = 32 * 1024 * 1024
+RUN_TOOL_CALLS = 5_000
+DOCUMENT_BYTES = 1024 * 1024
+DOCUMENT_STEPS = 500
+ATTACHED_FILES = 512
+ATTACHED_BYTES = 16 * 1024 * 1024
+NESTING = 64
+PENDING_RUNS = 50_000

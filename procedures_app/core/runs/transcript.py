@@ -1,0 +1,42 @@
+"""A run, whatever format it came in."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+
+class ToolCall(BaseModel):
+    tool: str
+    arguments: Any = None  # Usually an object; text when the model did not write JSON.
+    result: Any = None  # None when no result was recorded.
+    error: str | None = None
+
+
+class Turn(BaseModel):
+    """Something that the user or the agent said, after `calls_before` tool calls had been made."""
+
+    role: Literal["user", "assistant"]
+    text: str
+    calls_before: int
+
+
+class ToolDefinition(BaseModel):
+    name: str
+    description: str = ""
+    read_only: bool | None = None  # MCP's `readOnlyHint`, where given.
+
+
+class Transcript(BaseModel):
+    request: str = ""  # What the user asked for.
+    tool_calls: list[ToolCall] = []
+    turns: list[Turn] = []  # Empty when the run came as `tool_calls`.
+    tool_definitions: list[ToolDefinition] = []
+
+
+class Report(BaseModel):
+    """A transcript, with what its sender said about it."""
+
+    transcript: Transcript
+    id: str | None = None
+    success: bool | None = None
+    confidence: float | None = None

@@ -1,0 +1,16 @@
+"""Who a scope admits."""
+
+from orgchart.roles import ROLES
+
+SCOPE_LABELS = {
+    "team": "Everyone in the team",
+    "org": "People in the org chart",
+    **{f"role:{role}": f"Only the job role {role}" for role in ROLES},
+}
+
+
+def scopes_seen_by(role: str | None) -> frozenset[str]:
+    """`role` is None for a caller with no org chart row, and blank for a row with no job role."""
+    if role is None:
+        return frozenset({"team"})
+    return frozenset({"team", "org", f"role:{role}"} if role else {"team", "org"})
