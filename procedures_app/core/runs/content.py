@@ -1,0 +1,66 @@
+"""What every format needs: checked access to untrusted JSON, and the text in a message's content."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from orgchart.errors import Invalid
+from procedures_app.core.validation import load_json
+
+_TEXT_PARTS = ("text", "input_text", "output_text")
+
+
+def join(path: str, key: str | int) -> str:
+    return f"{path}.{key}" if path else str(key)
+
+
+def an_object(value: Any, path: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise Invalid.at(path or "body", "Input should be an object.")
+    return value
+
+
+def objects(value: Any, path: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each object of a list, with its path. An absent list is an empty one."""
+    if value is None:
+        return
+    if not isinstance(value, list):
+        raise Invalid.at(path, "Input should be a list.")
+    for number, item in enumerate(value):
+        yield an_object(item, join(path, number)), join(path, number)
+
+
+def text_of(content: Any, path: str) -> str:
+    """The words of a message, without its images, reasoning or tool calls."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, list):
+        raise Invalid.at(path, "Input should be text or a list of parts.")
+    return "\n".join(text for part in content if (text := _text_in(part)))
+
+
+def result_of(content: Any) -> Any:
+    """Providers wrap a tool's text in parts; anything else is the tool's own value."""
+    if isinstance(content, list) and any(isinstance(part, dict) and _text_in(part) for part in content):
+        return text_of(content, "")
+    return content
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def json_or_text(value: Any) -> Any:
+    """The object or list that a string holds; otherwise the value as it came."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return load_json(value)
+        except Invalid:
+            pass
+    return value
+
+
+def _text_in(part: Any) -> str:
+    if isinstance(part, dict) and part.get("type") in _TEXT_PARTS:
+        part = part.get("text")
+    return part if isinstance(part, str) else ""

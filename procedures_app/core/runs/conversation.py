@@ -1,0 +1,99 @@
+"""Builds a transcript from what a format's reader finds, in order. The rules that all formats share are here."""
+
+import re
+from typing import Any, Literal
+
+from orgchart.errors import Invalid, TooLarge
+from procedures_app.core import limits
+from procedures_app.core.runs.content import an_object, as_text, json_or_text, objects, result_of
+from procedures_app.core.runs.transcript import ToolCall, ToolDefinition, Transcript, Turn
+
+TOOL_NAME_LENGTH = 200
+_ERROR_TEXT = re.compile(
+    r"\s*(?:(?i:(?:tool )?error|exception|failed|fatal)(?:\s*[:!]| - |$| \d{3}\b| (?:in|while|when|from|[a-z]+ing) )"
+    r"|[\w.]{0,80}(?:Error|Exception)[:(]|Traceback \(most recent|<tool_use_error>|An error occurred)"
+)
+
+
+class Conversation:
+    def __init__(self) -> None:
+        self.id: str | None = None  # What the format itself calls the run.
+        self.success: bool | None = None
+        self._calls: list[ToolCall] = []
+        self._turns: list[Turn] = []
+        self._tools: dict[str, ToolDefinition] = {}
+        self._waiting: list[tuple[Any, ToolCall]] = []
+
+    def say(self, role: Literal["user", "assistant"], text: str) -> None:
+        if text.strip():
+            self._turns.append(Turn(role=role, text=text, calls_before=len(self._calls)))
+
+    def next_reply(self) -> None:
+        """A call that had no result before the model spoke again must not take a later call's unnamed result."""
+        self._waiting = [(call_id, call) for call_id, call in self._waiting if call_id]
+
+    def call(self, tool: Any, arguments: Any, *, path: str, call_id: Any = None) -> ToolCall:
+        """`path` is where the tool's name stands."""
+        if len(self._calls) >= limits.RUN_TOOL_CALLS:
+            problem = f"A run may have at most {limits.RUN_TOOL_CALLS:,} tool calls."
+            raise TooLarge(f"tool_calls: {problem}", fields={"tool_calls": [problem]})
+        call = ToolCall(tool=_tool_name(tool, path), arguments={} if arguments == "" else json_or_text(arguments))
+        self._calls.append(call)
+        self._waiting.append((call_id, call))
+        return call
+
+    def answer(self, result: Any, *, call_id: Any = None, tool: Any = None, failed: bool = False) -> None:
+        """A result goes to the call with its id, or else to the first that waits. One with no call is dropped."""
+        waiting = list(enumerate(self._waiting)) if self._waiting else []
+        fitting = [place for place, (known, _) in waiting if call_id and known == call_id] or [
+            place for place, (known, call) in waiting if not (call_id and known) and (not tool or tool == call.tool)
+        ]
+        if fitting:
+            record_result(self._waiting.pop(fitting[0])[1], result, failed=failed)
+
+    def define(self, definitions: Any, path: str) -> None:
+        """Takes OpenAI's, Anthropic's and MCP's shapes, or bare names."""
+        if isinstance(definitions, dict) and "tools" in definitions:
+            definitions = definitions["tools"]
+        if isinstance(definitions, list):
+            definitions = [{"name": item} if isinstance(item, str) else item for item in definitions]
+        for outer, at in objects(definitions, path):
+            tool = an_object(outer.get("function") or outer.get("custom") or outer, at)
+            # A provider's built-in tool, such as web search, has only a type.
+            name = _tool_name(tool.get("name", tool.get("type")), f"{at}.name")
+            hints = an_object(tool.get("annotations") or outer.get("annotations") or {}, f"{at}.annotations")
+            read_only = hints.get("readOnlyHint", tool.get("readOnlyHint", tool.get("read_only")))
+            if not isinstance(read_only, bool | None):
+                raise Invalid.at(f"{at}.annotations.readOnlyHint", "Input should be true or false.")
+            description = as_text(tool.get("description") or "")
+            self._tools[name] = ToolDefinition(name=name, description=description, read_only=read_only)
+
+    def transcript(self, request: str | None = None) -> Transcript:
+        return Transcript(
+            request=request or next((turn.text for turn in self._turns if turn.role == "user"), ""),
+            tool_calls=self._calls,
+            turns=self._turns,
+            tool_definitions=list(self._tools.values()),
+        )
+
+
+def record_result(call: ToolCall, result: Any, *, failed: bool = False) -> None:
+    held = json_or_text(result) if not isinstance(result, str) or "rror" in result else None
+    if isinstance(held, dict) and isinstance(held.get("content"), list) and held.get("isError") is True:
+        result, failed = held["content"], True  # MCP's own envelope.
+    elif isinstance(held, dict) and held.get("error") and isinstance(held["error"], str | dict):
+        # Beside other data, `error` may be a field of the record that was asked for.
+        failed = failed or held.keys() <= {"error", "message", "code", "status", "detail", "details", "ok", "success"}
+    result = result_of(result)
+    if failed or (isinstance(result, str) and _ERROR_TEXT.match(result)):
+        call.error = re.sub("</?tool_use_error>", "", as_text(result or "")).strip() or "The call failed."
+    else:
+        call.result = result
+
+
+def _tool_name(name: Any, path: str) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise Invalid.at(path, "Give the tool's name, as text.")
+    if len(name) > TOOL_NAME_LENGTH or not name.strip().isprintable():
+        raise Invalid.at(path, f"A tool's name is one line of at most {TOOL_NAME_LENGTH} characters.")
+    return name.strip()

@@ -1,0 +1,103 @@
+"""The runs in files and folders. What is wrong with one is said in its place, and the rest are still read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from orgchart.errors import Invalid
+from procedures_app.core import limits
+from procedures_app.core.runs.formats import claude_code, messages
+from procedures_app.core.validation import load_json
+
+_LINES = (".jsonl", ".ndjson")
+_TOO_LARGE = f"A run may be at most {limits.REQUEST_BYTES // 2**20} MB."
+
+
+@dataclass(frozen=True)
+class FileRun:
+    """Either `data`, to send to `POST /runs` or give to `read_report`, or a `problem`."""
+
+    place: str  # "file:line"
+    data: Any = None
+    problem: str | None = None
+
+
+def read_run_files(paths: list[Path]) -> Iterator[FileRun]:
+    """Where a file holds a run at all, `data` is an object, so that a caller can add `success` to it."""
+    for path in paths:
+        files = _files_in(path) if path.is_dir() else [path]
+        if not files:
+            yield FileRun(str(path), problem="This folder has no .json or .jsonl files.")
+        for file in files:
+            try:
+                yield from _read_file(file)
+            except OSError as error:
+                yield FileRun(str(file), problem=f"Cannot be read: {error.strerror}.")
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".json", *_LINES))
+    return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
+
+
+def _read_file(path: Path) -> Iterator[FileRun]:
+    # A session is written one message a line, so such lines make one run between them.
+    session: list[Any] = []
+    session_place, empty = "", True
+    for run in _document(path) if path.suffix.lower() == ".json" else _lines(path):
+        empty = False
+        if run.problem:
+            yield run
+        elif _is_message(run.data):
+            if kept := claude_code.reduced(run.data) if claude_code.recognises(run.data) else run.data:
+                session_place = session_place or run.place
+                session.append(kept)
+        elif isinstance(run.data, list):
+            yield FileRun(run.place, {"messages": run.data})
+        elif isinstance(run.data, dict):
+            yield run
+        else:
+            yield FileRun(run.place, problem="A run is an object, or a list of messages.")
+    if session:
+        yield FileRun(session_place, {"messages": session})
+    if empty:
+        yield FileRun(str(path), problem="This file holds no runs.")
+
+
+def _is_message(value: Any) -> bool:
+    if not isinstance(value, dict) or "messages" in value or "request" in value:
+        return False
+    return claude_code.recognises(value) or messages.recognises(value)
+
+
+def _document(path: Path) -> Iterator[FileRun]:
+    place = f"{path}:1"
+    if path.stat().st_size > limits.REQUEST_BYTES:
+        yield FileRun(place, problem=f"{_TOO_LARGE} Put many runs in a .jsonl file, one a line.")
+        return
+    run = _parsed(place, path.read_bytes())
+    if run.problem and "Extra data" in run.problem:  # One run a line, under the other extension.
+        yield from _lines(path)
+    elif isinstance(run.data, list) and not any(_is_message(item) for item in run.data):
+        yield from (FileRun(f"{place} (run {number})", item) for number, item in enumerate(run.data, 1))
+    else:
+        yield run
+
+
+def _lines(path: Path) -> Iterator[FileRun]:
+    with path.open("rb") as file:
+        for number, line in enumerate(iter(lambda: file.readline(limits.REQUEST_BYTES + 1), b""), 1):
+            if len(line) > limits.REQUEST_BYTES:
+                while line and not line.endswith(b"\n"):
+                    line = file.readline(limits.REQUEST_BYTES)
+                yield FileRun(f"{path}:{number}", problem=_TOO_LARGE)
+            elif line.strip():
+                yield _parsed(f"{path}:{number}", line)
+
+
+def _parsed(place: str, data: bytes) -> FileRun:
+    try:
+        return FileRun(place, load_json(data))
+    except Invalid as refusal:
+        return FileRun(place, problem=refusal.message)

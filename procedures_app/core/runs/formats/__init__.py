@@ -1,0 +1,1 @@
+"""One small reader a format. Each tells a `Conversation` what it finds."""

@@ -1,0 +1,36 @@
+"""Harbor's Agent Trajectory Interchange Format."""
+
+from typing import Any
+
+from procedures_app.core.runs.content import an_object, join, objects, text_of
+from procedures_app.core.runs.conversation import Conversation
+
+
+def recognises(data: Any) -> bool:
+    return isinstance(data, dict) and str(data.get("schema_version")).startswith("ATIF")
+
+
+def read(data: dict[str, Any], path: str, conversation: Conversation) -> None:
+    # Its `session_id` is not the run's id: subagents and continuations may share one.
+    agent = an_object(data.get("agent") or {}, join(path, "agent"))
+    conversation.define(agent.get("tool_definitions"), join(path, "agent.tool_definitions"))
+    for step, at in objects(data.get("steps"), join(path, "steps")):
+        if step.get("source") == "user":
+            conversation.say("user", text_of(step.get("message"), f"{at}.message"))
+        elif step.get("source") == "agent":
+            conversation.say("assistant", text_of(step.get("message"), f"{at}.message"))
+            _read_calls(step, at, conversation)
+
+
+def _read_calls(step: dict[str, Any], path: str, conversation: Conversation) -> None:
+    ids = []
+    for call, at in objects(step.get("tool_calls"), f"{path}.tool_calls"):
+        ids.append(f"{path} {call.get('tool_call_id') or at}")  # A result belongs to a call of its own step.
+        conversation.call(call.get("function_name"), call.get("arguments"), path=f"{at}.function_name", call_id=ids[-1])
+    observation = an_object(step.get("observation") or {}, f"{path}.observation")
+    results = [result for result, _ in objects(observation.get("results"), f"{path}.observation.results")]
+    # One unnamed result for several calls is the screen after the last of them.
+    for result, by_place in zip(reversed(results), [*reversed(ids), *[None] * len(results)], strict=False):
+        call_id = f"{path} {result['source_call_id']}" if result.get("source_call_id") else by_place
+        if call_id:
+            conversation.answer(result.get("content"), call_id=call_id)

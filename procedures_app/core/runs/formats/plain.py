@@ -1,0 +1,19 @@
+"""This product's own `tool_calls`."""
+
+from typing import Any
+
+from orgchart.errors import Invalid
+from procedures_app.core.runs.content import as_text, objects
+from procedures_app.core.runs.conversation import Conversation, record_result
+
+
+def read(calls: Any, path: str, conversation: Conversation) -> None:
+    for item, at in objects(calls, path):
+        call = conversation.call(item.get("tool"), item.get("arguments"), path=f"{at}.tool")
+        error = item.get("error")
+        if not isinstance(error, str | dict | bool | None):
+            raise Invalid.at(f"{at}.error", "Input should be text or null.")
+        if error and error is not True:
+            call.result, call.error = item.get("result"), as_text(error)
+        else:
+            record_result(call, item.get("result"), failed=error is True)

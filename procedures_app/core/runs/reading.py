@@ -1,0 +1,67 @@
+"""From one JSON value, in any format that its shape gives away, to a report."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from orgchart.errors import Invalid
+from procedures_app.core.runs.content import an_object
+from procedures_app.core.runs.conversation import Conversation
+from procedures_app.core.runs.formats import atif, claude_code, messages, plain
+from procedures_app.core.runs.transcript import Report
+from procedures_app.core.validation import check_storable, parse
+
+RUN_ID_LENGTH = 128
+# Dots alone would not survive as a part of a URL.
+_RUN_ID = re.compile(rf"(?!\.+$)[A-Za-z0-9._:-]{{1,{RUN_ID_LENGTH}}}")
+
+
+class _Envelope(BaseModel):
+    """Other keys are left alone: a provider's log has many."""
+
+    model_config = ConfigDict(strict=True)
+
+    id: str | None = None
+    success: bool | None = None
+    confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    request: str | None = None
+
+
+def read_report(data: Any) -> Report:
+    """Raises `Invalid` or `TooLarge`, naming the field. The transcript is not yet redacted."""
+    check_storable(data)
+    data = an_object({"messages": data} if isinstance(data, list) else data, "")
+    envelope = parse(_Envelope, data)
+    conversation = Conversation()
+    if data.get("messages") is not None and data.get("tool_calls"):
+        if data["messages"]:
+            raise Invalid.at("messages", "Give either messages or tool_calls, not both.")
+        plain.read(data["tool_calls"], "tool_calls", conversation)
+    elif data.get("messages") is not None:
+        _read_transcript(data["messages"], "messages", conversation)
+    elif data.get("tool_calls") is not None:
+        plain.read(data["tool_calls"], "tool_calls", conversation)
+    elif atif.recognises(data):
+        _read_transcript(data, "", conversation)
+    else:
+        raise Invalid.at("tool_calls", "A run needs tool_calls, or messages with a transcript.")
+    conversation.define(data.get("tool_definitions"), "tool_definitions")
+    run_id = conversation.id if envelope.id is None else envelope.id
+    if run_id is not None and not _RUN_ID.fullmatch(run_id):
+        raise Invalid.at("id", f"Use 1 to {RUN_ID_LENGTH} letters, digits and the marks . _ : - (not only dots).")
+    return Report(
+        transcript=conversation.transcript(envelope.request),
+        id=run_id,
+        success=conversation.success if envelope.success is None else envelope.success,
+        confidence=envelope.confidence,
+    )
+
+
+def _read_transcript(value: Any, path: str, conversation: Conversation) -> None:
+    if atif.recognises(value):
+        atif.read(value, path, conversation)
+    elif isinstance(value, list) and any(claude_code.recognises(line) and "message" in line for line in value):
+        claude_code.read(value, path, conversation)
+    else:
+        messages.read(value, path, conversation)

@@ -1,0 +1,137 @@
+"""Taking secrets out of a run before it is stored."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote, unquote
+
+from procedures_app.core.runs.content import json_or_text
+from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.secret_names import is_secret_name, labelled_values
+from procedures_app.core.secrets import recognised_secrets
+
+REDACTED = "[REDACTED]"
+_SHORTEST_REPEAT = 4  # A shorter value turns up elsewhere by chance.
+_SHORTEST_RECOGNISED = 12
+_DEEPEST = 100  # JSON within strings within JSON can go deeper than any one document may.
+_NOT_A_VALUE = {"none", "null", "true", "false", "string", "password", "secret", "token", "required", "missing"}
+_WORD = re.compile(r"[^\W_]+")
+_SCHEME = re.compile(r"^(?:bearer|basic|token) +", re.IGNORECASE)
+
+
+def redact(transcript: Transcript) -> Transcript:
+    calls, turns, tools = transcript.tool_calls, transcript.turns, transcript.tool_definitions
+    request, contents, said, described = redact_json(
+        [
+            transcript.request,
+            [{"arguments": call.arguments, "result": call.result, "error": call.error} for call in calls],
+            [{"text": turn.text} for turn in turns],
+            [{"description": tool.description} for tool in tools],
+        ]
+    )
+    return transcript.model_copy(
+        update={
+            "request": request,
+            "tool_calls": [call.model_copy(update=new) for call, new in zip(calls, contents, strict=True)],
+            "turns": [turn.model_copy(update=new) for turn, new in zip(turns, said, strict=True)],
+            "tool_definitions": [tool.model_copy(update=new) for tool, new in zip(tools, described, strict=True)],
+        }
+    )
+
+
+def redact_json(value: Any) -> Any:
+    """A copy with each secret replaced where it was found, and wherever else the same value stands."""
+    redactor = _Redactor()
+    value = redactor.clean(value)
+    return _Redactor(repeats=redactor.found).clean(value) if redactor.found else value
+
+
+class _Redactor:
+    """Without `repeats` it looks for secrets and notes them in `found`; with them, it looks only for those."""
+
+    def __init__(self, repeats: Iterable[str] = ()) -> None:
+        self.found: set[str] = set()
+        self._repeats = set(repeats)
+        # By first word, so that a run with thousands of secrets still takes one pass.
+        self._places: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        for secret in self._repeats:
+            if word := _WORD.search(secret):
+                self._places[word[0]].add((word.start(), len(secret)))
+
+    def clean(self, value: Any, depth: int = 0) -> Any:
+        if depth > _DEEPEST:
+            return REDACTED
+        if isinstance(value, str):
+            return self._clean_string(value, depth)
+        if isinstance(value, list):
+            if len(value) == 2 and _is_header(value[0]):
+                return [value[0], self._hide(value[1])]
+            return [self.clean(item, depth + 1) for item in value]
+        if isinstance(value, dict):
+            label = value.get("name", value.get("key"))
+            pair = "value" in value and isinstance(label, str) and is_secret_name(label)
+            return {
+                self._clean_text(key): self._hide(item)
+                if is_secret_name(key) or (pair and key == "value")
+                else self.clean(item, depth + 1)
+                for key, item in value.items()
+            }
+        return value
+
+    def _hide(self, value: Any) -> Any:
+        if value is None or isinstance(value, bool) or value in ("", [], {}):
+            return value
+        if isinstance(value, dict):
+            self.clean(value)  # Notes the password in it, and not the user name beside that.
+        else:
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, str | int):
+                    self._note(_SCHEME.sub("", str(item)))
+        return REDACTED
+
+    def _note(self, secret: str) -> None:
+        if len(secret) >= _SHORTEST_REPEAT and secret.lower() not in _NOT_A_VALUE and secret not in REDACTED:
+            self.found |= {secret, quote(secret, safe=""), unquote(secret), json.dumps(secret)[1:-1]}
+
+    def _clean_string(self, text: str, depth: int) -> str:
+        held = json_or_text(text)
+        if isinstance(held, str):
+            return self._clean_text(text)
+        cleaned = self.clean(held, depth + 1)
+        return text if cleaned == held else json.dumps(cleaned, ensure_ascii=False)
+
+    def _clean_text(self, text: str) -> str:
+        parts, done = [], 0
+        for start, end in sorted(self._repeated(text) if self._repeats else self._secrets(text)):
+            if start >= done:
+                parts += [text[done:start], REDACTED]
+            done = max(done, end)
+        return "".join([*parts, text[done:]])
+
+    def _secrets(self, text: str) -> Iterator[tuple[int, int]]:
+        for start, end, certain in labelled_values(text):
+            if certain:
+                self._note(text[start:end])
+            yield start, end
+        if len(text) >= _SHORTEST_RECOGNISED:
+            for _, start, end in recognised_secrets(text):
+                self._note(text[start:end])
+                yield start, end
+
+    def _repeated(self, text: str) -> Iterator[tuple[int, int]]:
+        for word in _WORD.finditer(text):
+            for offset, length in self._places.get(word[0], ()):
+                start = word.start() - offset
+                if start >= 0 and text[start : start + length] in self._repeats:
+                    yield start, start + length
+
+
+def _is_header(name: Any) -> bool:
+    """Only what reads as a header: `["password", "email"]` is a list of fields, and not a pair."""
+    return (
+        isinstance(name, str)
+        and bool(re.fullmatch(r"(?i)authorization|cookie|\w+(-\w+)+", name))
+        and is_secret_name(name)
+    )
