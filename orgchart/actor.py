@@ -1,0 +1,70 @@
+"""Who is asking. Every operation takes one; no person means the least access, never the most."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from orgchart.errors import Forbidden
+from orgchart.models import Agent, OrgChartRow, Team
+
+PERMISSIONS = ("use", "report", "curate", "delegate")
+
+
+@dataclass(frozen=True)
+class Actor:
+    team_id: int
+    label: str  # As the audit log and a version's author show it.
+    permissions: frozenset[str] = frozenset()
+    person: str | None = None
+    role: str | None = None  # None without an org chart row; blank for a row with no job role.
+    agent_id: int | None = None
+    agent: str | None = None
+    user: User | None = None
+
+    def require(self, permission: str) -> None:
+        if permission not in self.permissions:
+            raise Forbidden(f"This needs a token with the permission '{permission}'.")
+
+    def as_audience(self, person: OrgChartRow | None, agent: Agent | None) -> "Actor":
+        """What a curator previews the library as."""
+        self.require("curate")
+        return replace(
+            self,
+            permissions=frozenset({"use"}),
+            person=person.email if person else None,
+            role=person.role if person else None,
+            agent_id=agent.pk if agent else None,
+            agent=agent.name if agent else None,
+        )
+
+    def sign(self, row: Any, reason: str = "") -> None:
+        """Name the author of the next save in the row's history: workers and commands have no request to ask."""
+        row._history_user = self.user
+        row._change_reason = f"{reason or 'changed'} by {self.label}"[:100]
+
+
+def teams_of(user: User) -> QuerySet[Team]:
+    if not user.is_active:
+        return Team.objects.none()
+    return Team.objects.all() if user.is_superuser else Team.objects.filter(memberships__user=user)
+
+
+def curator(user: User, team: Team) -> Actor:
+    if not teams_of(user).filter(pk=team.pk).exists():
+        raise Forbidden("You do not curate this team.")
+    return Actor(team.pk, user.get_username(), frozenset({"curate"}), user=user)
+
+
+def operator(team: Team, agent: Agent | None = None) -> Actor:
+    """Someone at the server's command line, who could open the database anyway."""
+    permissions = frozenset({"use", "report", "curate"})
+    if agent is None:
+        return Actor(team.pk, "command line", permissions)
+    return Actor(team.pk, "command line", permissions, agent_id=agent.pk, agent=agent.name)
+
+
+def worker(team_id: int) -> Actor:
+    """It has no permission: it may only call the operations that are written for it."""
+    return Actor(team_id, "worker")

@@ -1,0 +1,55 @@
+import re
+
+from django.db import transaction
+
+from orgchart import audit
+from orgchart.actor import Actor
+from orgchart.errors import Conflict, Invalid
+from orgchart.models import Agent
+from orgchart.text import check_text
+
+SHARED = "shared"
+
+
+def clean_agent_name(name: str, path: str = "name") -> str:
+    """A name goes into headers and is a folder in exports, so it is plain ASCII, and one in any letter case."""
+    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?", name):
+        raise Invalid.at(path, "An agent's name is at most 64 letters, digits, dots, hyphens and underscores.")
+    if name.lower() == SHARED:
+        raise Invalid.at(path, f"'{SHARED}' is reserved for the procedures that every agent has.")
+    return name.lower()
+
+
+@transaction.atomic
+def create_agent(actor: Actor, name: str, description: str = "") -> Agent:
+    actor.require("curate")
+    agent = Agent(team_id=actor.team_id, name=clean_agent_name(name))
+    agent.description = check_text("description", description)
+    if Agent.objects.filter(team_id=actor.team_id, name=agent.name).exists():
+        raise Conflict(f"The agent '{agent.name}' already exists.", fields={"name": ["This name is taken."]})
+    actor.sign(agent, "created")
+    agent.save()
+    audit.record(actor, "agent.create", agent.name)
+    return agent
+
+
+@transaction.atomic
+def update_agent(actor: Actor, name: str, *, description: str, is_active: bool) -> Agent:
+    actor.require("curate")
+    agent = find_agent(actor.team_id, name)
+    agent.description, agent.is_active = check_text("description", description), is_active
+    actor.sign(agent)
+    agent.save()
+    audit.record(actor, "agent.update", agent.name, active=is_active)
+    return agent
+
+
+def find_agent(team_id: int, name: str) -> Agent:
+    agent = Agent.objects.filter(team_id=team_id, name=check_text("agent", name).lower()).first()
+    if agent is None:
+        raise Invalid.at("agent", f"This team has no agent '{name[:64]}'.")
+    return agent
+
+
+def agent_or_shared(team_id: int, name: str | None) -> Agent | None:
+    return None if name is None or name.lower() in ("", SHARED) else find_agent(team_id, name)

@@ -1,0 +1,71 @@
+"""Database triggers that keep a table's rows as they were written, whoever asks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.apps import AppConfig, apps
+from django.db import connections, transaction
+from django.db.models.signals import post_migrate
+
+
+@dataclass(frozen=True)
+class AppendOnly:
+    model: str
+    # The one change allowed: blanking this column.
+    erasable: str | None = None
+    unique: tuple[str, ...] = ("id",)
+
+    def install_after_migrations(self, app: AppConfig) -> None:
+        # Not in a migration: SQLite drops a table's triggers whenever a later migration rebuilds it.
+        post_migrate.connect(self._install, sender=app, weak=False)
+
+    def _install(self, using: str, **_: Any) -> None:
+        connection = connections[using]
+        table = apps.get_model(self.model)._meta.db_table
+        if table not in connection.introspection.table_names():
+            return
+        with transaction.atomic(using), connection.cursor() as cursor:
+            columns = [column.name for column in connection.introspection.get_table_description(cursor, table)]
+            statements = self._sqlite if connection.vendor == "sqlite" else self._postgresql
+            for statement in statements(table, columns):
+                cursor.execute(statement)
+
+    def _is_erasure(self, columns: list[str], equals: str) -> str:
+        if self.erasable is None:
+            return "1 = 0"
+        kept = [f'NEW."{column}" {equals} OLD."{column}"' for column in columns if column != self.erasable]
+        return " AND ".join([f"NEW.\"{self.erasable}\" = ''", *kept])
+
+    def _sqlite(self, table: str, columns: list[str]) -> list[str]:
+        same_key = " AND ".join(f'"{column}" = NEW."{column}"' for column in self.unique)
+        refused = {
+            "DELETE": "1 = 1",
+            "UPDATE": f"NOT ({self._is_erasure(columns, 'IS')})",
+            # INSERT OR REPLACE deletes a row without firing the delete trigger.
+            "INSERT": f"EXISTS (SELECT 1 FROM {table} WHERE id = NEW.id OR ({same_key}))",
+        }
+        return [
+            statement
+            for event, when in refused.items()
+            for statement in (
+                f"DROP TRIGGER IF EXISTS {table}_no_{event.lower()}",
+                f"CREATE TRIGGER {table}_no_{event.lower()} BEFORE {event} ON {table} WHEN {when} "
+                f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END",
+            )
+        ]
+
+    def _postgresql(self, table: str, columns: list[str]) -> list[str]:
+        refused = {
+            "DELETE": "FOR EACH ROW",
+            "UPDATE": f"FOR EACH ROW WHEN (NOT ({self._is_erasure(columns, 'IS NOT DISTINCT FROM')}))",
+            "TRUNCATE": "FOR EACH STATEMENT",
+        }
+        return [
+            "CREATE OR REPLACE FUNCTION proclib_refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+            "RAISE integrity_constraint_violation USING MESSAGE = TG_TABLE_NAME || ' is append-only'; END $$",
+            *(
+                f"CREATE OR REPLACE TRIGGER {table}_no_{event.lower()} BEFORE {event} ON {table} {when} "
+                "EXECUTE FUNCTION proclib_refuse()"
+                for event, when in refused.items()
+            ),
+        ]

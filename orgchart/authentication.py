@@ -1,0 +1,88 @@
+"""From a token and the two delegation headers to an actor. Nothing is cached, so a revocation acts at once."""
+
+import hmac
+import re
+import time
+from datetime import UTC, datetime
+
+from django.db import connection
+from django.utils import timezone
+
+from orgchart.actor import Actor
+from orgchart.batches import Batch
+from orgchart.emails import clean_email
+from orgchart.errors import Forbidden, Unauthenticated
+from orgchart.models import ApiToken
+from orgchart.text import check_text
+from orgchart.tokens import PREFIX, digest_of
+
+_TOKEN = re.compile(rf"{PREFIX}_([0-9a-f]{{12}})_[0-9a-f]{{48}}")
+_LAST_USE_PRECISION = 60
+
+# Plain SQL, because building the same query in the ORM costs more than the rest of a fetch.
+_LOOKUP = """
+    SELECT token.team_id, token.digest, token.permissions, token.person, token.agent_id, token.expires_at,
+           token.revoked_at IS NOT NULL, person.role, agent.id, agent.name, agent.is_active
+    FROM orgchart_apitoken token
+    LEFT JOIN orgchart_orgchartrow person
+        ON person.team_id = token.team_id AND person.email = COALESCE(%s, token.person)
+    LEFT JOIN orgchart_agent agent
+        ON agent.team_id = token.team_id
+        AND agent.name = COALESCE(%s, (SELECT name FROM orgchart_agent WHERE id = token.agent_id))
+    WHERE token.key = %s
+"""
+
+
+def authenticate(token: str, *, person: str | None = None, agent: str | None = None) -> Actor:
+    """`person` and `agent` are whom the request says that it is for."""
+    shape = _TOKEN.fullmatch(token)
+    person = check_text("X-Proclib-Person", person or "").strip().lower() or None
+    agent = check_text("X-Proclib-Agent", agent or "").strip().lower() or None
+    row = None
+    if shape:
+        with connection.cursor() as cursor:
+            cursor.execute(_LOOKUP, [person, agent, shape[1]])
+            row = cursor.fetchone()
+    if not shape or not row or not hmac.compare_digest(row[1], digest_of(token)):
+        raise Unauthenticated("This token is not valid.")
+    team_id, _, can, own_person, own_agent_id, expires_at, revoked, role, agent_id, agent_name, agent_is_active = row
+    if revoked:
+        raise Unauthenticated("This token has been revoked.")
+    if expires_at and _aware(expires_at) <= timezone.now():
+        raise Unauthenticated("This token has expired.")
+
+    permissions = frozenset(can.split(","))
+    if (person or agent) and "delegate" not in permissions:
+        raise Forbidden("X-Proclib-Person and X-Proclib-Agent need a token with the permission 'delegate'.")
+    if person and own_person and person != own_person:
+        raise Forbidden("This token is bound to another person.")
+    if agent and own_agent_id and agent_id != own_agent_id:
+        raise Forbidden("This token is bound to another agent.")
+    if (agent or own_agent_id) and not agent_is_active:
+        raise Forbidden("This agent is unknown or deactivated.")
+    if person and role is None:
+        clean_email(person, "X-Proclib-Person")
+
+    _note_use(shape[1])
+    person = person or own_person or None
+    label = f"{person} (token {shape[1]})" if person else f"token {shape[1]}"
+    return Actor(team_id, label, permissions, person, role, agent_id, agent_name)
+
+
+def _aware(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)  # SQLite stores UTC without saying so.
+
+
+def _write_last_uses(keys: list[str]) -> None:
+    ApiToken.objects.filter(key__in=set(keys)).update(last_used_at=timezone.now())
+
+
+_last_uses = Batch(_write_last_uses)
+_noted_at: dict[str, float] = {}
+
+
+def _note_use(key: str) -> None:
+    now = time.monotonic()
+    if key not in _noted_at or now - _noted_at[key] > _LAST_USE_PRECISION:
+        _noted_at[key] = now
+        _last_uses.add(key)

@@ -1,0 +1,15 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from orgchart.errors import Invalid
+from orgchart.text import check_text
+
+
+def clean_email(text: str, path: str = "email") -> str:
+    """Emails are stored and compared in lower case."""
+    email = check_text(path, text, at_most=254).strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Invalid.at(path, f"{text!r} is not an email address.") from None
+    return email

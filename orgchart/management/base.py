@@ -1,0 +1,47 @@
+"""What every command shares."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import DatabaseError, InterfaceError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from orgchart.errors import Refusal
+
+
+class PlainCommand(BaseCommand):
+    """Fails with a message and a non-zero exit, not a traceback."""
+
+    requires_system_checks = []
+    needs_database = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            if self.needs_database:
+                prepare_database()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(refusal.message) from refusal
+        except (DatabaseError, InterfaceError) as error:
+            raise CommandError(f"The database failed: {error}") from error
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
+
+
+def prepare_database() -> None:
+    """Migrate the embedded database. One that several machines share is migrated only when its operator says so."""
+    if not settings.PROCLIB_EMBEDDED_DATABASE:
+        if needs_migrating():
+            raise CommandError("The database is not up to date. Run: proclib migrate")
+        return
+    settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(settings.PROCLIB_HOME / "migrate.lock"):
+        if needs_migrating():
+            call_command("migrate", verbosity=0, interactive=False)
+
+
+def needs_migrating() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -1,0 +1,25 @@
+from django.db import models
+
+
+class ApiToken(models.Model):
+    """The token itself is shown once and never stored."""
+
+    team = models.ForeignKey("orgchart.Team", models.PROTECT, related_name="tokens")
+    key = models.CharField(max_length=16, unique=True)
+    digest = models.CharField(max_length=64)
+    name = models.CharField(max_length=200, blank=True)
+    permissions = models.CharField(max_length=100)  # Comma-separated.
+    # An email, not a row: a person who is missing from the org chart can still have a token.
+    person = models.EmailField(blank=True)
+    agent = models.ForeignKey("orgchart.Agent", models.PROTECT, null=True, blank=True, related_name="tokens")
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+    last_used_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        verbose_name = "token"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name or self.key

@@ -1,0 +1,20 @@
+from django.db import models
+from django.utils import timezone
+
+
+class AuditEvent(models.Model):
+    """Append-only, so `details` must never hold a procedure's or a run's text: it could not be purged."""
+
+    team = models.ForeignKey("orgchart.Team", models.PROTECT, related_name="audit_events")
+    at = models.DateTimeField(default=timezone.now)
+    actor = models.CharField(max_length=600)
+    action = models.CharField(max_length=64)
+    target = models.CharField(max_length=300)
+    details = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["team", "-id"])]
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.target}"

@@ -1,0 +1,45 @@
+"""What REST, GraphQL, MCP and OTLP share: who is asking, what they sent, and how a failure is told."""
+
+import logging
+
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.db import InterfaceError, OperationalError, connection
+from django.http import HttpRequest, JsonResponse, UnreadablePostError
+
+from orgchart.actor import Actor
+from orgchart.authentication import authenticate
+from orgchart.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+
+_log = logging.getLogger(__name__)
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    if scheme.lower() != "bearer":
+        raise Unauthenticated("Send a token in the header 'Authorization: Bearer <token>'.")
+    person, agent = request.META.get("HTTP_X_PROCLIB_PERSON"), request.META.get("HTTP_X_PROCLIB_AGENT")
+    return authenticate(token.strip(), person=person, agent=agent)
+
+
+def as_refusal(error: BaseException) -> Refusal | None:
+    """None for an error that is our own fault."""
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, RequestDataTooBig):
+        return TooLarge("The request is over the limit of 32 MB.")
+    if isinstance(error, SuspiciousOperation | UnreadablePostError):
+        return Invalid(f"The request could not be read: {error}")
+    if isinstance(error, OperationalError | InterfaceError):
+        _log.warning("The database is busy or away: %s", type(error).__name__)
+        connection.close()  # The next request connects afresh.
+        return Unavailable("The database is busy or cannot be reached. Retry shortly.")
+    return None
+
+
+def refusal_response(refusal: Refusal) -> JsonResponse:
+    response = JsonResponse(refusal.as_json(), status=refusal.status, headers={"Cache-Control": "no-store"})
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    if refusal.status in (429, 503):
+        response["Retry-After"] = "5"
+    return response

@@ -1,0 +1,75 @@
+"""This process's copy of what a team has published. Only `visibility` may read it.
+
+Each read first asks the database for the library's generation, so a change is seen by the next request on every
+process; then only the procedures that changed are loaded.
+"""
+
+import threading
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+from django.db import connection
+
+from procedures_app.models import Procedure
+
+
+class Listing(NamedTuple):
+    name: str
+    agent_id: int | None
+    procedure_id: int
+    pinned: bool
+    trigger: str
+    version_id: int
+    number: int
+    scope: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    epoch: str = ""
+    generation: int = 0
+    by_id: dict[int, Listing] = field(default_factory=dict)
+    by_name: dict[tuple[str, int | None], Listing] = field(default_factory=dict)
+    # Whatever is worked out from this generation, such as an audience's index, goes out of date with it.
+    derived: LRUCache[Any, Any] = field(default_factory=lambda: LRUCache(64))
+
+
+_catalogues: LRUCache[int, Catalogue] = LRUCache(256)
+_lock = threading.Lock()
+
+
+def current(team_id: int) -> Catalogue:
+    with connection.cursor() as cursor:  # Plain SQL: this runs on every request of every agent.
+        cursor.execute("SELECT epoch, generation FROM procedures_app_library WHERE team_id = %s", [team_id])
+        row = cursor.fetchone()
+    if row is None:
+        return Catalogue()
+    epoch, generation = str(row[0]), row[1]
+    with _lock:
+        known = _catalogues.get(team_id)
+    if known is None or known.epoch != epoch:
+        known = Catalogue(epoch)
+    if known.generation >= generation:
+        return known
+    fresh = _caught_up(known, team_id, generation)
+    with _lock:
+        _catalogues[team_id] = fresh
+    return fresh
+
+
+def _caught_up(known: Catalogue, team_id: int, generation: int) -> Catalogue:
+    changed = Procedure.objects.filter(team_id=team_id, generation__gt=known.generation).order_by()
+    version = ("canonical_id", "canonical__number", "canonical__scope", "canonical__sha256")
+    rows = [
+        Listing(*row) for row in changed.values_list("name", "agent_id", "id", "pinned", "listed_trigger", *version)
+    ]
+    fresh = Catalogue(known.epoch, generation, known.by_id.copy(), known.by_name.copy())
+    for listing in rows:
+        if old := fresh.by_id.pop(listing.procedure_id, None):
+            del fresh.by_name[old.name, old.agent_id]
+    for listing in rows:
+        if listing.version_id is not None:
+            fresh.by_id[listing.procedure_id] = fresh.by_name[listing.name, listing.agent_id] = listing
+    return fresh

@@ -1,0 +1,40 @@
+"""Telling a repeated or continued run from a different one, by hashes that outlive the run's contents."""
+
+import json
+from hashlib import sha256
+from itertools import takewhile
+from typing import Any
+
+from procedures_app.core.runs.transcript import Transcript
+
+
+def digest(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def fingerprint(transcript: Transcript) -> dict[str, Any]:
+    calls = transcript.tool_calls
+    answered = sum(1 for _ in takewhile(lambda call: call.result is not None or call.error is not None, calls))
+    extent = {"calls": len(calls), "answered": answered, "turns": len(transcript.turns)}
+    return {
+        "whole": digest(transcript.model_dump(exclude_defaults=True)),
+        "start": _start(transcript, extent),
+        **extent,
+    }
+
+
+def continues(transcript: Transcript, stored: dict[str, Any]) -> bool:
+    """Whether it says everything that the stored run said, in the same order."""
+    return bool(_start(transcript, stored) == stored["start"])
+
+
+def _start(transcript: Transcript, extent: dict[str, Any]) -> str:
+    calls, turns = transcript.tool_calls, transcript.turns[: extent["turns"]]
+    return digest(
+        [
+            # A reader may take the request from any of the user's turns, so it can change as they go on.
+            [(turn.role, turn.text) for turn in turns] or ("" if transcript.turns else transcript.request),
+            [(call.tool, call.arguments) for call in calls[: extent["calls"]]],
+            [(call.result, call.error) for call in calls[: extent["answered"]]],
+        ]
+    )

@@ -1,0 +1,85 @@
+"""The bytes that agents get: the index and a procedure's body."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from procedures_app.core.document import Guidance, Parameter
+
+INDEX_HEADER = (
+    "## Procedures\nWhen a task fits one of these, call invoke_procedure with its name first, then adapt its steps.\n"
+)
+LINE_TOKENS = 50
+_BYTES_A_TOKEN = 4
+_CUT = "…"
+
+
+def estimate_tokens(text: str) -> int:
+    return -(-len(text.encode()) // _BYTES_A_TOKEN)
+
+
+def one_line(text: str) -> str:
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
+
+
+def listed_trigger(document: Guidance) -> str:
+    """The trigger as the index shows it: on one line, and cut at a word where the line would pass its limit."""
+    trigger = one_line(document.when)
+    room = LINE_TOKENS * _BYTES_A_TOKEN - len(index_line(document.name, "").encode())
+    if len(trigger.encode()) <= room:
+        return trigger
+    kept = trigger.encode()[: room - len(_CUT.encode())].decode(errors="ignore")
+    # Scripts written without spaces have no word to cut at.
+    if trigger[len(kept)] != " " and " " in kept:
+        kept = kept.rpartition(" ")[0]
+    return kept.rstrip() + _CUT
+
+
+def index_line(name: str, trigger: str) -> str:
+    return f"- {name}: {trigger}\n"
+
+
+def index_text(lines: Sequence[str], omitted: int = 0) -> str:
+    if not lines and not omitted:
+        return ""
+    footer = f"{omitted} more not listed: call find_procedure with the task to search them.\n" if omitted else ""
+    return INDEX_HEADER + "".join(lines) + footer
+
+
+def count_that_fit(lines: Sequence[str], budget: int) -> int:
+    """How many of the first lines make an index within `budget` tokens, with its header and last line."""
+    if estimate_tokens(index_text(lines)) <= budget:
+        return len(lines)
+    room = budget * _BYTES_A_TOKEN - len(index_text([], len(lines)).encode())
+    for count, line in enumerate(lines):
+        room -= len(line.encode())
+        if room < 0:
+            return count
+    return len(lines)
+
+
+def body(document: Guidance) -> str:
+    """The procedure as Markdown."""
+    parts = [f"# {document.name}", document.description]
+    if document.when != document.description and document.when not in document.description:
+        parts.append(f"When to use: {document.when}")
+    parts += [document.overview, *_section("Inputs", map(_parameter, document.inputs)), "## Steps"]
+    for number, step in enumerate(document.steps, 1):
+        parts += [f"### {number}. {one_line(step.title)}{' (optional)' if step.optional else ''}", step.details]
+        if step.tools:
+            parts.append("Tool: " + " or ".join(f"`{tool}`" for tool in step.tools))
+    named = {tool for step in document.steps for tool in step.tools}
+    parts += _section("Other tools" if named else "Tools", (f"`{t}`" for t in document.tools_used if t not in named))
+    parts += _section("Pitfalls", document.pitfalls)
+    parts += _section("Verification", document.verification)
+    parts += _section("Outputs", map(_parameter, document.outputs))
+    parts += _section("Attached files", (f"`{file.path}`" for file in document.files))
+    return "\n\n".join(part.strip("\n") for part in parts if part.strip()) + "\n"
+
+
+def _section(title: str, items: Iterable[str]) -> list[str]:
+    bullets = "\n".join("- " + item.strip().replace("\n", "\n  ") for item in items)
+    return [f"## {title}", bullets] if bullets else []
+
+
+def _parameter(parameter: Parameter) -> str:
+    return f"`{parameter.name}` ({parameter.type})" + (f": {parameter.description}" if parameter.description else "")

@@ -1,0 +1,70 @@
+"""Leased jobs.
+
+No embedded broker redelivers a task whose worker was killed, and sending can hang while a broker is down. So a request
+only writes a row, in its own transaction. The worker sends due rows' ids to Celery, claims each with a lease, and sends
+again whatever was lost.
+"""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from procedures_app.models import Job
+
+MOST_ATTEMPTS = 3
+# Only so many of one team's jobs are with the broker at once, so that its backlog cannot starve another team.
+_SENT_A_TEAM = 25
+_RESEND_AFTER = timedelta(seconds=20)
+
+
+def enqueue(team_id: int, kind: str, subject: int, *, delay: float = 0, postpone: bool = True) -> None:
+    """`kind` names a handler in `tasks.py`. Asking again moves the time, unless `postpone` is false."""
+    due_at = timezone.now() + timedelta(seconds=delay)
+    job = Job.objects.filter(kind=kind, subject=subject)
+    while not job.update(requests=F("requests") + 1, attempts=0, due_at=due_at if postpone else F("due_at")):
+        if Job.objects.get_or_create(kind=kind, subject=subject, defaults={"team_id": team_id, "due_at": due_at})[1]:
+            return
+
+
+def due() -> QuerySet[Job]:
+    now = timezone.now()
+    return Job.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now)
+
+
+def take_to_send() -> list[int]:
+    """The ids to hand to the broker now. They come round again if no worker claims them."""
+    now = timezone.now()
+    chosen: list[int] = []
+    for team_id in due().values_list("team_id", flat=True).distinct():
+        oldest = due().filter(team_id=team_id).order_by("due_at", "id").values_list("id", "sent_until")
+        chosen += [pk for pk, sent_until in oldest[:_SENT_A_TEAM] if sent_until is None or sent_until < now]
+    if chosen:
+        Job.objects.filter(pk__in=chosen).update(sent_until=now + _RESEND_AFTER)
+    return chosen
+
+
+@transaction.atomic
+def claim(job_id: int) -> Job | None:
+    """None when it is done, not due, or in another worker's hands. An attempt counts even if it kills the worker."""
+    lease = timezone.now() + timedelta(seconds=settings.PROCLIB_JOB_LEASE_SECONDS)
+    if not due().filter(pk=job_id).update(leased_until=lease, sent_until=None, attempts=F("attempts") + 1):
+        return None
+    return Job.objects.get(pk=job_id)
+
+
+@transaction.atomic
+def finish(job: Job) -> None:
+    if not _still_held(job).filter(requests=job.requests).delete()[0]:
+        _still_held(job).update(leased_until=None)
+
+
+def retry_later(job: Job, *, count_attempt: bool = True) -> None:
+    retry = {"leased_until": None, "due_at": timezone.now() + timedelta(seconds=2**job.attempts)}
+    _still_held(job).update(**retry, attempts=F("attempts") if count_attempt else job.attempts - 1)
+
+
+def _still_held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, leased_until=job.leased_until)

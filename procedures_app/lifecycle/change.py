@@ -1,0 +1,119 @@
+"""What the verbs share: the team's lock, the rules on revisions and names, and the way a change is saved."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+
+from orgchart import audit
+from orgchart.actor import Actor
+from orgchart.errors import Conflict, Invalid
+from procedures_app import visibility
+from procedures_app.core import rendering
+from procedures_app.core.document import NAME_LENGTH, Document
+from procedures_app.models import Attachment, Library, Procedure, ProcedureVersion, Usage
+
+
+def lock_team(team_id: int) -> Library:
+    """Held until the transaction ends, so that a team's library changes one step at a time."""
+    return Library.objects.select_for_update().get_or_create(team_id=team_id)[0]
+
+
+@contextmanager
+def changing(actor: Actor, procedure_id: int, *, put_away_too: bool = False) -> Iterator[Procedure]:
+    actor.require("curate")
+    with transaction.atomic():
+        lock_team(actor.team_id)
+        procedure = visibility.curated_procedure(actor, procedure_id)
+        if procedure.state in Procedure.PUT_AWAY and not put_away_too:
+            raise Conflict(f"{procedure.name} is {procedure.state}. Restore it first.", code=procedure.state)
+        yield procedure
+
+
+def save(actor: Actor, procedure: Procedure, verb: str, **details: Any) -> None:
+    procedure.changed_by = actor.label
+    actor.sign(procedure, verb)
+    procedure.save()
+    audit.record(actor, f"procedure.{verb}", procedure.name, procedure=procedure.pk, **details)
+
+
+def draft_as_seen(procedure: Procedure, revision: int) -> Document:
+    """The draft at the revision that a person saw, as long as only the worker has written since."""
+    if revision == procedure.revision:
+        return procedure.draft
+    if procedure.curated_revision <= revision < procedure.revision:
+        seen = procedure.history.filter(revision=revision).first()
+        if seen is not None:
+            return Document.from_stored(seen.draft_text)
+    raise Conflict(
+        f"{procedure.name} is at revision {procedure.revision}, not {revision}. Read it again and retry.",
+        code="stale_revision",
+        fields={"revision": [f"The current revision is {procedure.revision}."]},
+    )
+
+
+def set_draft(procedure: Procedure, document: Document) -> bool:
+    """Whether the text changed."""
+    text = document.stored_text()
+    if text == procedure.draft_text:
+        return False
+    if document.name != procedure.name:
+        if procedure.pk and procedure.versions.exists():
+            raise Invalid.at("draft.name", "A name is fixed once it has been published: agents call it by name.")
+        procedure.name = document.name
+        check_name_is_free(procedure)
+    _check_files_are_stored(procedure.team_id, document)
+    procedure.draft_text = text
+    procedure.draft_sha256 = hashlib.sha256(text.encode()).hexdigest()
+    procedure.revision += 1
+    return True
+
+
+def _check_files_are_stored(team_id: int, document: Document) -> None:
+    stored = Attachment.objects.filter(team_id=team_id, sha256__in=[file.sha256 for file in document.files])
+    sizes = dict(stored.values_list("sha256", "size"))
+    for index, file in enumerate(document.files):
+        if sizes.get(file.sha256) != file.size:
+            raise Invalid.at(f"draft.files.{index}", "No stored file has this hash and size. Import it as a skill.")
+
+
+def _holder_of(name: str, procedure: Procedure) -> Procedure | None:
+    namesakes = Procedure.objects.filter(team_id=procedure.team_id, agent=procedure.agent_id, name=name)
+    return namesakes.exclude(state=Procedure.State.DISMISSED).exclude(pk=procedure.pk).first()
+
+
+def check_name_is_free(procedure: Procedure) -> None:
+    if holder := _holder_of(procedure.name, procedure):
+        problem = f"The name {holder.name} is taken"
+        problem += " by an archived procedure, which you can restore." if holder.state == "archived" else "."
+        raise Conflict(problem, code="name_taken", fields={"draft.name": [problem]})
+
+
+def under_a_free_name(document: Document, procedure: Procedure) -> Document:
+    name, count = document.name, 1
+    while _holder_of(name, procedure):
+        count += 1
+        name = f"{document.name[: NAME_LENGTH - len(str(count)) - 1].rstrip('-')}-{count}"
+    return document.model_copy(update={"name": name})
+
+
+def set_canonical(procedure: Procedure, version: ProcedureVersion | None) -> None:
+    document = version.document if version else None
+    if version and document is None:
+        raise Conflict(f"Version {version.number} has been purged, so it cannot be canonical.", code="purged")
+    procedure.canonical = version
+    procedure.state = Procedure.State.PUBLISHED if version else Procedure.State.UNPUBLISHED
+    procedure.listed_trigger = rendering.listed_trigger(document) if document else ""
+    procedure.generation = next_generation(procedure.team_id)
+
+
+def next_generation(team_id: int) -> int:
+    """Call it for any change to what agents get: it is what ends every process's cached copy."""
+    library = lock_team(team_id)
+    library.generation += 1
+    library.save(update_fields=["generation"])
+    Usage.objects.filter(procedure__team_id=team_id).exclude(ranked_uses=F("uses")).update(ranked_uses=F("uses"))
+    return library.generation

@@ -1,0 +1,17 @@
+from orgchart.actor import Actor
+from orgchart.agents import SHARED, agent_or_shared
+from procedures_app.lifecycle import change
+from procedures_app.models import Procedure
+
+
+def move(actor: Actor, procedure_id: int, agent: str | None) -> Procedure:
+    """Give it to another agent, or with None to all. A published procedure moves at once."""
+    with change.changing(actor, procedure_id) as procedure:
+        before, after = procedure.agent, agent_or_shared(actor.team_id, agent)
+        if before != after:
+            procedure.agent = after
+            change.check_name_is_free(procedure)
+            if procedure.canonical:
+                procedure.generation = change.next_generation(actor.team_id)
+            change.save(actor, procedure, "move", before=str(before or SHARED), after=str(after or SHARED))
+        return procedure

@@ -1,0 +1,17 @@
+from orgchart.actor import Actor
+from procedures_app import visibility
+from procedures_app.lifecycle import change
+from procedures_app.models import Procedure, Supersession
+
+
+def rollback(actor: Actor, procedure_id: int, number: int) -> Procedure:
+    """Make an existing version canonical, with its scope. The draft is untouched."""
+    with change.changing(actor, procedure_id) as procedure:
+        version = visibility.version_of(procedure, number)
+        if version != procedure.canonical:
+            change.set_canonical(procedure, version)
+            later = procedure.versions.filter(number__gt=number, supersession=None).values_list("pk", flat=True)
+            Supersession.objects.bulk_create(Supersession(version_id=pk) for pk in later)
+            Supersession.objects.filter(version=version).delete()
+            change.save(actor, procedure, "rollback", version=number, scope=version.scope)
+        return procedure

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from orgchart import audit
+from orgchart.actor import Actor
+from orgchart.errors import Invalid
+from procedures_app.lifecycle import change
+from procedures_app.models import TeamSettings
+
+
+@transaction.atomic
+def change_settings(actor: Actor, **values: Any) -> TeamSettings:
+    actor.require("curate")
+    change.lock_team(actor.team_id)
+    settings = TeamSettings.of(actor.team_id)
+    changed = {name: value for name, value in values.items() if getattr(settings, name) != value}
+    for name, value in changed.items():
+        setattr(settings, name, value)
+    try:
+        settings.clean_fields()
+    except ValidationError as error:
+        raise Invalid(" ".join(error.messages), fields=error.message_dict) from None
+    settings.save()
+    if "index_budget" in changed:
+        change.next_generation(actor.team_id)
+    if changed:
+        audit.record(actor, "team.settings", "settings", **changed)
+    return settings

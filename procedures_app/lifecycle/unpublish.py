@@ -1,0 +1,13 @@
+from orgchart.actor import Actor
+from procedures_app.lifecycle import change
+from procedures_app.models import Procedure
+
+
+def unpublish(actor: Actor, procedure_id: int) -> Procedure:
+    """Agents then get nothing: never the draft, never an older version."""
+    with change.changing(actor, procedure_id) as procedure:
+        if procedure.canonical:
+            number = procedure.canonical.number
+            change.set_canonical(procedure, None)
+            change.save(actor, procedure, "unpublish", version=number)
+        return procedure

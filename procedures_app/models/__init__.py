@@ -1,0 +1,25 @@
+from procedures_app.models.attachment import Attachment
+from procedures_app.models.job import Job
+from procedures_app.models.library import Library
+from procedures_app.models.procedure import Procedure
+from procedures_app.models.procedure_version import ProcedureVersion
+from procedures_app.models.run import Run
+from procedures_app.models.run_content import RunContent
+from procedures_app.models.supersession import Supersession
+from procedures_app.models.team_settings import TeamSettings
+from procedures_app.models.usage import Usage
+from procedures_app.models.use import Use
+
+__all__ = [
+    "Attachment",
+    "Job",
+    "Library",
+    "Procedure",
+    "ProcedureVersion",
+    "Run",
+    "RunContent",
+    "Supersession",
+    "TeamSettings",
+    "Usage",
+    "Use",
+]

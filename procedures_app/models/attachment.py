@@ -1,0 +1,13 @@
+from django.db import models
+
+
+class Attachment(models.Model):
+    """The bytes of an attached file, once a team. Documents name it by hash. It is served, never executed."""
+
+    team = models.ForeignKey("orgchart.Team", models.PROTECT, related_name="+")
+    sha256 = models.CharField(max_length=64)
+    size = models.PositiveIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["team", "sha256"], name="one_attachment_a_hash")]

@@ -1,0 +1,49 @@
+from django.db import models
+from django.utils import timezone
+
+from procedures_app.core.runs.transcript import Transcript
+
+
+class Run(models.Model):
+    """What is kept of a run for good. Its contents are in `RunContent`, and expire."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        PENDING = "pending"
+        LEARNED = "learned"
+        SKIPPED = "skipped"
+        FAILED = "failed"
+
+    team = models.ForeignKey("orgchart.Team", models.PROTECT, related_name="runs")
+    run_id = models.CharField(max_length=200)
+    person = models.EmailField(blank=True)
+    agent = models.ForeignKey("orgchart.Agent", models.PROTECT, null=True, blank=True, related_name="runs")
+    received_at = models.DateTimeField(default=timezone.now)
+    self_reported = models.BooleanField(default=False)
+
+    success = models.BooleanField(null=True)
+    confidence = models.FloatField(null=True, blank=True)
+    steps = models.JSONField(default=list)
+    # How to tell a repeat or a continuation from another run, even after the contents are gone.
+    fingerprint = models.JSONField(default=dict)
+
+    status = models.CharField(max_length=16, choices=Status)
+    reason = models.TextField(blank=True)
+    # Set for a learned run only.
+    evidence_for = models.ForeignKey(
+        "procedures_app.Procedure", models.SET_NULL, null=True, blank=True, related_name="evidence"
+    )
+    # The procedure whose job this run did or tried to do, whatever its outcome.
+    job_of = models.ForeignKey("procedures_app.Procedure", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["-id"]
+        indexes = [models.Index(fields=["team", "status"]), models.Index(fields=["team", "-id"])]
+        constraints = [models.UniqueConstraint(fields=["team", "run_id"], name="one_run_an_id")]
+
+    def __str__(self) -> str:
+        return self.run_id
+
+    def transcript(self) -> Transcript | None:
+        """None once the contents have been erased or have expired."""
+        return Transcript.model_validate_json(self.content.text) if hasattr(self, "content") else None

@@ -1,0 +1,15 @@
+from django.db import models
+
+
+class Use(models.Model):
+    """An agent invoked a version. The inputs are never stored."""
+
+    team = models.ForeignKey("orgchart.Team", models.PROTECT, related_name="+", db_index=False)
+    version = models.ForeignKey("procedures_app.ProcedureVersion", models.PROTECT, related_name="uses")
+    run_id = models.CharField(max_length=200, blank=True)
+    person = models.EmailField(blank=True)
+    agent = models.ForeignKey("orgchart.Agent", models.PROTECT, null=True, related_name="+", db_index=False)
+    at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["team", "run_id"])]

@@ -1,0 +1,61 @@
+"""Taking a run in. It is on disk, with its job, before the sender gets an answer."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from orgchart.actor import Actor
+from orgchart.errors import Conflict, Overloaded
+from procedures_app.core import limits
+from procedures_app.core.fingerprint import continues, digest, fingerprint
+from procedures_app.core.mining.steps import step_sequence
+from procedures_app.core.runs.redaction import redact
+from procedures_app.core.runs.transcript import Report
+from procedures_app.models import Run, RunContent
+from procedures_app.runs.outcome import queue_for_learning
+
+_REQUEST_SHOWN = 2_000
+
+
+def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> tuple[Run, bool]:
+    """The run, and whether it is new. A repeat or a continuation of a stored run counts once."""
+    actor.require("report")
+    # All slow work comes before the transaction, which holds SQLite's one write lock.
+    transcript = redact(report.transcript)
+    marks = {**fingerprint(transcript), "success": report.success}
+    text, steps = transcript.model_dump_json(exclude_defaults=True), step_sequence(transcript)
+    person = actor.person or ""
+    run_id = report.id or digest([marks["whole"], person, actor.agent])[:32]
+    is_full = _backlog_is_full(actor.team_id)
+
+    with transaction.atomic():
+        run, is_new = Run.objects.select_for_update().get_or_create(
+            team_id=actor.team_id,
+            run_id=run_id,
+            defaults={"person": person, "agent_id": actor.agent_id, "status": Run.Status.WAITING},
+        )
+        if not is_new:
+            is_own = (run.person, run.agent_id) == (person, actor.agent_id)
+            is_same = marks["whole"] == run.fingerprint["whole"]
+            if is_own and is_same and report.success in (None, run.fingerprint["success"], run.success):
+                return run, False
+            if is_own and is_same and run.success is not None:
+                raise Conflict(f"The run {run_id} has another outcome. To correct it, use /runs/{run_id}/outcome.")
+            if not is_own or not continues(transcript, run.fingerprint):
+                raise Conflict(f"A different run already has the id {run_id}.", fields={"id": ["This id is taken."]})
+        if is_full:
+            raise Overloaded(f"This team has {limits.PENDING_RUNS:,} pending runs, which is the limit. Retry later.")
+        run.fingerprint, run.steps = marks, steps
+        run.self_reported = self_reported or (run.self_reported and report.success is None)
+        if report.success is not None:
+            run.success = report.success
+        if report.confidence is not None:
+            run.confidence = report.confidence
+        content = RunContent(run=run, text=text, request=transcript.request[:_REQUEST_SHOWN], stored_at=timezone.now())
+        content.save(force_insert=is_new)
+        queue_for_learning(run)
+    return run, is_new
+
+
+def _backlog_is_full(team_id: int) -> bool:
+    pending = Run.objects.filter(team_id=team_id, status=Run.Status.PENDING).order_by()
+    return pending[limits.PENDING_RUNS - 1 :].exists()

@@ -1,0 +1,62 @@
+"""The text for an agent's system prompt."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from orgchart.actor import Actor
+from orgchart.errors import Invalid
+from procedures_app.catalogue import Listing
+from procedures_app.core import rendering
+from procedures_app.models import TeamSettings, Usage
+from procedures_app.visibility import View
+
+
+@dataclass(frozen=True)
+class Index:
+    prompt: str
+    procedures: list[dict[str, str]]
+    tokens: int
+    omitted: int
+
+    @cached_property
+    def json(self) -> bytes:
+        data = {"prompt": self.prompt, "procedures": self.procedures, "tokens": self.tokens, "omitted": self.omitted}
+        return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode()
+
+    @cached_property
+    def digest(self) -> bytes:
+        return sha256(self.json).digest()
+
+
+def index_for(actor: Actor, budget: int | None = None) -> Index:
+    """Within `budget` tokens, or else the team's budget, if it has one."""
+    view = View(actor)
+    return view.remember(("index", budget), lambda: _build(actor.team_id, list(view), budget))
+
+
+def audience_of(actor: Actor) -> dict[str, Any]:
+    return {"person": actor.person, "role": actor.role or None, "agent": actor.agent}
+
+
+def _build(team_id: int, listings: list[Listing], budget: int | None) -> Index:
+    if budget is None:
+        budget = TeamSettings.of(team_id).index_budget
+    kept = listings
+    if budget is not None:
+        uses = dict(Usage.objects.filter(procedure__team_id=team_id).values_list("procedure_id", "ranked_uses"))
+        ranked = sorted(listings, key=lambda each: (not each.pinned, -uses.get(each.procedure_id, 0), each.name))
+        kept = ranked[: rendering.count_that_fit(_lines(ranked), budget)]
+    kept = sorted(kept, key=lambda each: each.name)
+    omitted = len(listings) - len(kept)
+    prompt = rendering.index_text(_lines(kept), omitted)
+    tokens = rendering.estimate_tokens(prompt)
+    if budget is not None and tokens > budget:
+        raise Invalid.at("budget", f"The index's first and last lines alone take {tokens} tokens.")
+    return Index(prompt, [{"name": each.name, "trigger": each.trigger} for each in kept], tokens, omitted)
+
+
+def _lines(listings: list[Listing]) -> list[str]:
+    return [rendering.index_line(each.name, each.trigger) for each in listings]

@@ -1,0 +1,64 @@
+"""What the worker does with a job."""
+
+import logging
+import traceback
+from collections.abc import Callable
+
+from celery import shared_task
+from django.db import InterfaceError, OperationalError
+from django.utils.module_loading import import_string
+
+from procedures_app import jobs
+from procedures_app.models import Job
+
+RUN_JOB = "proclib.run_job"
+
+# Each takes the job's subject, and may be called again for the same one.
+_HANDLERS = {
+    "learn": "procedures_app.extraction.learn.learn_from_run",
+}
+# Called with the subject and a reason, after the last attempt.
+_ON_GIVING_UP = {
+    "learn": "procedures_app.runs.outcome.mark_failed",
+}
+_log = logging.getLogger(__name__)
+
+
+@shared_task(name=RUN_JOB, ignore_result=True)
+def run_job(job_id: int) -> None:
+    job = jobs.claim(job_id)
+    if job is None:
+        return
+    if job.attempts > jobs.MOST_ATTEMPTS:
+        _give_up(job, "it stopped or timed out each time")
+        return
+    try:
+        import_string(_HANDLERS[job.kind])(job.subject)
+    except (OperationalError, InterfaceError):
+        _log.warning("Job %s %s met a busy or absent database, and will be tried again.", job.kind, job.subject)
+        jobs.retry_later(job, count_attempt=False)
+    except Exception as error:
+        # The error's own message may quote a run, so only its type and place are logged.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("Job %s %s raised %s\n%s", job.kind, job.subject, type(error).__name__, place)
+        if job.attempts < jobs.MOST_ATTEMPTS:
+            jobs.retry_later(job)
+        else:
+            _give_up(job, f"it raised {type(error).__name__}")
+    else:
+        jobs.finish(job)
+
+
+def _give_up(job: Job, why: str) -> None:
+    if job.kind in _ON_GIVING_UP:
+        reason = f"The worker gave up after {jobs.MOST_ATTEMPTS} tries: {why}."
+        import_string(_ON_GIVING_UP[job.kind])(job.subject, reason)
+    jobs.finish(job)
+
+
+def run_due_jobs(team_id: int | None = None, after_each: Callable[[Job], object] = lambda job: None) -> None:
+    """Do the work in this process, under the same leases, so that it is safe beside a running worker."""
+    scope = {} if team_id is None else {"team_id": team_id}
+    while job := jobs.due().filter(**scope).order_by("due_at", "id").first():
+        run_job(job.pk)
+        after_each(job)

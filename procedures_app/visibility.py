@@ -1,0 +1,105 @@
+"""The one gate. Everything that reads a procedure or a run for a caller gets it here."""
+
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from typing import TypeVar
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from orgchart.actor import Actor
+from orgchart.errors import NotFound
+from orgchart.text import UNSTORABLE
+from procedures_app import catalogue
+from procedures_app.catalogue import Listing
+from procedures_app.core.scopes import scopes_seen_by
+from procedures_app.models import Procedure, ProcedureVersion, Run
+
+_Value = TypeVar("_Value")
+_lock = threading.Lock()
+
+
+class View:
+    """The published library as one caller sees it now. What it lists, it can load."""
+
+    def __init__(self, actor: Actor) -> None:
+        actor.require("use")
+        self._catalogue = catalogue.current(actor.team_id)
+        self._scopes = scopes_seen_by(actor.role)
+        self._agent_id = actor.agent_id
+
+    def find(self, name: str) -> Listing | None:
+        for owner in (self._agent_id, None):
+            listing = self._catalogue.by_name.get((name, owner))
+            if listing is not None and listing.scope in self._scopes:
+                return listing
+        return None
+
+    def get(self, name: str) -> Listing:
+        listing = self.find(name)
+        if listing is None:
+            # The same words for hidden and for missing.
+            raise NotFound("No procedure of that name is available to you.")
+        return listing
+
+    def __iter__(self) -> Iterator[Listing]:
+        return (listing for listing in self._catalogue.by_id.values() if self.find(listing.name) is listing)
+
+    def remember(self, key: Hashable, work_out: Callable[[], _Value]) -> _Value:
+        """Work something out once for this audience and this state of the library."""
+        key = (key, self._scopes, self._agent_id)
+        with _lock:
+            value = self._catalogue.derived.get(key)
+        if value is None:
+            value = work_out()
+            with _lock:
+                self._catalogue.derived[key] = value
+        return value
+
+
+def curated_procedures(actor: Actor) -> QuerySet[Procedure]:
+    """The whole team's, in every state."""
+    actor.require("curate")
+    return Procedure.objects.filter(team_id=actor.team_id)
+
+
+def with_evidence_runs(procedures: QuerySet[Procedure]) -> QuerySet[Procedure]:
+    runs = Run.objects.filter(evidence_for=OuterRef("pk")).order_by().values("evidence_for").annotate(n=Count("*"))
+    return procedures.annotate(evidence_runs=Coalesce(Subquery(runs.values("n")), 0))
+
+
+def curated_procedure(actor: Actor, procedure_id: int) -> Procedure:
+    procedure = curated_procedures(actor).select_related("agent", "canonical").filter(pk=procedure_id).first()
+    if procedure is None:
+        raise NotFound("This team has no such procedure.")
+    return procedure
+
+
+def versions_of(procedure: Procedure) -> QuerySet[ProcedureVersion]:
+    return procedure.versions.select_related("supersession")
+
+
+def version_of(procedure: Procedure, number: int) -> ProcedureVersion:
+    version = versions_of(procedure).filter(number=number).first()
+    if version is None:
+        raise NotFound(f"{procedure.name} has no such version.")
+    return version
+
+
+def curated_runs(actor: Actor) -> QuerySet[Run]:
+    actor.require("curate")
+    return Run.objects.filter(team_id=actor.team_id)
+
+
+def reachable_run(actor: Actor, run_id: str, *, lock: bool = False) -> Run:
+    """A curator reaches any run of the team; a reporter only those of its own person and agent."""
+    if "curate" in actor.permissions:
+        runs = curated_runs(actor)
+    else:
+        actor.require("report")
+        runs = Run.objects.filter(team_id=actor.team_id, person=actor.person or "", agent=actor.agent_id)
+    runs = runs.select_for_update() if lock else runs
+    run = None if UNSTORABLE.search(run_id) else runs.filter(run_id=run_id).first()
+    if run is None:
+        raise NotFound("No run with that id is available to you.")
+    return run

@@ -1,0 +1,11 @@
+"""The `proclib` console script."""
+
+import os
+import sys
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "proclib.settings")
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(sys.argv)

@@ -1,0 +1,52 @@
+"""Made-up procedures, runs and callers for tests."""
+
+import json
+
+from django.test import Client
+
+from orgchart.tokens import create_token
+from procedures_app.lifecycle.create import create
+from procedures_app.lifecycle.edit import edit
+from procedures_app.lifecycle.publish import publish
+
+
+def document(name="refund-order", **keys):
+    steps = [{"title": "Look up the order", "tools": ["get_order"]}, {"title": "Refund it", "tools": ["issue_refund"]}]
+    return {"name": name, "description": "Refund an order.", "steps": steps, **keys}
+
+
+def published(actor, name="refund-order", agent=None, **keys):
+    procedure = create(actor, document(name, **keys), agent=agent)
+    return publish(actor, procedure.pk, procedure.revision)
+
+
+def republished(actor, procedure, **changes):
+    procedure.refresh_from_db()
+    return publish(actor, procedure.pk, edit(actor, procedure.pk, procedure.revision, changes).revision)
+
+
+def run(id="run-1", tools=("get_order", "cancel_order"), **keys):
+    calls = [{"tool": tool, "arguments": {"order_id": "W1001"}, "result": "ok"} for tool in tools]
+    return {"id": id, "success": True, "request": "Please cancel order W1001", "tool_calls": calls, **keys}
+
+
+class Api:
+    """A REST client with a token of its own. Paths are under /api/v1."""
+
+    def __init__(self, actor, can="use", **binding):
+        self.row, self.token = create_token(actor, can.split(","), **binding)
+        self.client = Client(headers={"Authorization": f"Bearer {self.token}"})
+
+    def send(self, method, path, body=None, **headers):
+        data = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body)
+        headers = {name.replace("_", "-"): value for name, value in headers.items()}
+        return self.client.generic(method, f"/api/v1{path}", data, "application/json", headers=headers)
+
+    def get(self, path, **headers):
+        return self.send("GET", path, **headers)
+
+    def post(self, path, body=None, **headers):
+        return self.send("POST", path, body, **headers)
+
+    def names(self, **headers):
+        return [each["name"] for each in self.get("/index", **headers).json()["procedures"]]
