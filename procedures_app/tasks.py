@@ -9,13 +9,16 @@ from django.db import InterfaceError, OperationalError
 from django.utils.module_loading import import_string
 
 from procedures_app import jobs
-from procedures_app.models import Job
+from procedures_app.models import Job, Run
+from procedures_app.runs.erase import teams_with_expired_runs
 
 RUN_JOB = "proclib.run_job"
 
 # Each takes the job's subject, and may be called again for the same one.
 _HANDLERS = {
     "learn": "procedures_app.extraction.learn.learn_from_run",
+    "forget": "procedures_app.tasks._forget",
+    "expire": "procedures_app.runs.erase.erase_expired",
 }
 # Called with the subject and a reason, after the last attempt.
 _ON_GIVING_UP = {
@@ -62,3 +65,15 @@ def run_due_jobs(team_id: int | None = None, after_each: Callable[[Job], object]
     while job := jobs.due().filter(**scope).order_by("due_at", "id").first():
         run_job(job.pk)
         after_each(job)
+
+
+def queue_upkeep() -> None:
+    """Work that the passing of time calls for."""
+    for team_id in teams_with_expired_runs():
+        jobs.enqueue(team_id, "expire", team_id, postpone=False)
+
+
+def _forget(run_pk: int) -> None:
+    from procedures_app.extraction.forget import forget_run
+
+    forget_run(Run.objects.get(pk=run_pk))

@@ -1,5 +1,6 @@
 """Made-up procedures, runs and callers for tests."""
 
+import hashlib
 import json
 
 from django.test import Client
@@ -8,6 +9,7 @@ from orgchart.tokens import create_token
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
+from procedures_app.models import Attachment
 
 
 def document(name="refund-order", **keys):
@@ -50,3 +52,10 @@ class Api:
 
     def names(self, **headers):
         return [each["name"] for each in self.get("/index", **headers).json()["procedures"]]
+
+
+def attached(actor, path, content):
+    """Store a file, and give its entry for a document's `files`."""
+    digest = hashlib.sha256(content).hexdigest()
+    Attachment.objects.get_or_create(team_id=actor.team_id, sha256=digest, size=len(content), content=content)
+    return {"path": path, "sha256": digest, "size": len(content)}

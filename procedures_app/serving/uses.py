@@ -1,6 +1,5 @@
 """Recording uses, in batches, so that an invoke never waits for the write lock."""
 
-import re
 from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
@@ -11,11 +10,9 @@ from django.utils import timezone
 
 from orgchart.actor import Actor
 from orgchart.batches import Batch
-from orgchart.errors import Invalid
 from procedures_app.catalogue import Listing
+from procedures_app.core.run_ids import check_run_id
 from procedures_app.models import Usage, Use
-
-RUN_ID = r"^[A-Za-z0-9._:-]{1,200}$"
 
 
 class _Seen(NamedTuple):
@@ -26,8 +23,8 @@ class _Seen(NamedTuple):
 
 
 def record(actor: Actor, listing: Listing, run_id: str | None) -> None:
-    if run_id is not None and not re.fullmatch(RUN_ID, run_id):
-        raise Invalid.at("run_id", "Use at most 200 letters, digits and the signs . _ : -")
+    if run_id is not None:
+        check_run_id(run_id, "run_id")
     _batch.add(_Seen(actor, listing, run_id or "", timezone.now()))
 
 

@@ -1,20 +1,16 @@
 """From one JSON value, in any format that its shape gives away, to a report."""
 
-import re
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from orgchart.errors import Invalid
+from procedures_app.core.run_ids import check_run_id
 from procedures_app.core.runs.content import an_object
 from procedures_app.core.runs.conversation import Conversation
-from procedures_app.core.runs.formats import atif, claude_code, messages, plain
+from procedures_app.core.runs.formats import atif, claude_code, messages, otel, plain, spans
 from procedures_app.core.runs.transcript import Report
 from procedures_app.core.validation import check_storable, parse
-
-RUN_ID_LENGTH = 128
-# Dots alone would not survive as a part of a URL.
-_RUN_ID = re.compile(rf"(?!\.+$)[A-Za-z0-9._:-]{{1,{RUN_ID_LENGTH}}}")
 
 
 class _Envelope(BaseModel):
@@ -42,14 +38,14 @@ def read_report(data: Any) -> Report:
         _read_transcript(data["messages"], "messages", conversation)
     elif data.get("tool_calls") is not None:
         plain.read(data["tool_calls"], "tool_calls", conversation)
-    elif atif.recognises(data):
+    elif atif.recognises(data) or spans.recognises(data):
         _read_transcript(data, "", conversation)
     else:
         raise Invalid.at("tool_calls", "A run needs tool_calls, or messages with a transcript.")
     conversation.define(data.get("tool_definitions"), "tool_definitions")
     run_id = conversation.id if envelope.id is None else envelope.id
-    if run_id is not None and not _RUN_ID.fullmatch(run_id):
-        raise Invalid.at("id", f"Use 1 to {RUN_ID_LENGTH} letters, digits and the marks . _ : - (not only dots).")
+    if run_id is not None:
+        check_run_id(run_id, "id")
     return Report(
         transcript=conversation.transcript(envelope.request),
         id=run_id,
@@ -58,9 +54,17 @@ def read_report(data: Any) -> Report:
     )
 
 
+def read_trace(trace: list[spans.Span]) -> Report:
+    conversation = Conversation()
+    otel.read(trace, "", conversation)
+    return Report(transcript=conversation.transcript(), id=conversation.id, success=conversation.success)
+
+
 def _read_transcript(value: Any, path: str, conversation: Conversation) -> None:
     if atif.recognises(value):
         atif.read(value, path, conversation)
+    elif spans.recognises(value):
+        otel.read([spans.read_span(*span) for span in spans.unread_spans(value, path)], path, conversation)
     elif isinstance(value, list) and any(claude_code.recognises(line) and "message" in line for line in value):
         claude_code.read(value, path, conversation)
     else:

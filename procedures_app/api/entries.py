@@ -1,0 +1,74 @@
+"""How a procedure and a version look to a curator, in REST and GraphQL alike."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+from pydantic import BaseModel, Field
+
+from orgchart.actor import Actor
+from orgchart.agents import agent_or_shared
+from orgchart.errors import Invalid
+from orgchart.text import check_text
+from procedures_app import visibility
+from procedures_app.core.document import Document
+from procedures_app.models import Procedure, ProcedureVersion
+
+
+class Entry(BaseModel):
+    id: int
+    name: str
+    agent: str | None
+    state: str = Field(examples=Procedure.State.values)
+    source: str = Field(examples=Procedure.Source.values)
+    pinned: bool
+    revision: int
+    draft: Document
+    canonical_version: int | None
+    evidence_runs: int
+
+
+class Version(BaseModel):
+    number: int
+    status: str = Field(examples=["canonical", "superseded", "previous"])
+    document: Document | None = Field(description="Null once purged.")
+    sha256: str
+    note: str
+    published_by: str
+    published_at: datetime
+
+
+def _entries(actor: Actor) -> QuerySet[Procedure]:
+    procedures = visibility.curated_procedures(actor).select_related("agent", "canonical").defer("canonical__text")
+    return visibility.with_evidence_runs(procedures)
+
+
+def find_entries(actor: Actor, state: str | None, name: str | None, agent: str | None) -> QuerySet[Procedure]:
+    """Dismissed and archived procedures are listed only when `state` asks for them."""
+    if state is not None and state not in Procedure.State.values:
+        raise Invalid.at("state", f"Use one of {', '.join(Procedure.State.values)}.")
+    found = _entries(actor).filter(state=state) if state else _entries(actor).exclude(state__in=Procedure.PUT_AWAY)
+    if name is not None:
+        found = found.filter(name=check_text("name", name))
+    if agent is not None:
+        found = found.filter(agent=agent_or_shared(actor.team_id, agent))
+    return found
+
+
+def entry_of(procedure: Procedure) -> Entry:
+    counted = getattr(procedure, "evidence_runs", None)  # A list has counted them already.
+    return Entry(
+        id=procedure.pk,
+        name=procedure.name,
+        agent=procedure.agent.name if procedure.agent else None,
+        state=procedure.state,
+        source=procedure.source,
+        pinned=procedure.pinned,
+        revision=procedure.revision,
+        draft=procedure.draft,
+        canonical_version=procedure.canonical.number if procedure.canonical else None,
+        evidence_runs=procedure.evidence.count() if counted is None else counted,
+    )
+
+
+def version_entry_of(version: ProcedureVersion) -> Version:
+    return Version.model_validate(version, from_attributes=True)

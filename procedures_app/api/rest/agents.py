@@ -1,0 +1,108 @@
+"""The routes that agents call."""
+
+import json
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
+from rest_framework.request import Request
+
+from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.openapi import number
+from procedures_app.core.document import Guidance
+from procedures_app.core.validation import Strict
+from procedures_app.serving.fetch import fetch, fetch_file
+from procedures_app.serving.index import audience_of, index_for
+from procedures_app.serving.invoke import invoke
+
+
+class Listed(BaseModel):
+    name: str
+    trigger: str
+
+
+class Audience(BaseModel):
+    person: str | None
+    role: str | None
+    agent: str | None
+
+
+class Index(BaseModel):
+    prompt: str
+    procedures: list[Listed]
+    tokens: int
+    omitted: int
+    audience: Audience
+
+
+class Procedure(BaseModel):
+    name: str
+    version: int
+    document: Guidance
+    prompt: str
+
+
+class InvokeRequest(Strict):
+    inputs: dict[str, Any] | None = None
+    run_id: str | None = None
+
+
+class InputWarning(BaseModel):
+    code: str
+    message: str
+
+
+class Invocation(Procedure):
+    inputs: dict[str, Any]
+    warnings: list[InputWarning]
+
+
+def _with_keys(encoded: bytes, **keys: Any) -> bytes:
+    """Add to a JSON object that is kept encoded, without encoding it again."""
+    return encoded[:-1] + b"," + json.dumps(keys, ensure_ascii=False, separators=(",", ":")).encode()[1:]
+
+
+class IndexView(Endpoint):
+    needs = ("use",)
+
+    @extend_schema("getIndex", [number("budget", "The most tokens it may take.")], responses={200: Index, 304: None})
+    def get(self, request: Request) -> HttpResponse:
+        """The text for the system prompt."""
+        index, audience = index_for(self.actor, self.number("budget")), audience_of(self.actor)
+        digest = index.digest + json.dumps(audience).encode()
+        return self.unless_unchanged(digest, lambda: _with_keys(index.json, audience=audience))
+
+
+class ProcedureView(Endpoint):
+    needs = ("use",)
+
+    @extend_schema("getProcedure", responses={200: Procedure, 304: None})
+    def get(self, request: Request, name: str) -> HttpResponse:
+        """The canonical version. No use is recorded."""
+        body = fetch(self.actor, name)
+        return self.unless_unchanged(body.digest, lambda: body.json)
+
+
+class FileView(Endpoint):
+    needs = ("use",)
+
+    @extend_schema("getFile", responses={(200, "application/octet-stream"): bytes})
+    def get(self, request: Request, name: str, path: str) -> HttpResponse:
+        """An attached file of the canonical version, as a download."""
+        content = fetch_file(self.actor, name, path)
+        headers = {"Content-Disposition": content_disposition_header(True, path.rpartition("/")[2])}
+        return HttpResponse(content, content_type="application/octet-stream", headers=headers)
+
+
+class InvokeView(Endpoint):
+    needs = ("use",)
+
+    @extend_schema("invokeProcedure", request=InvokeRequest, responses=Invocation)
+    def post(self, request: Request, name: str) -> HttpResponse:
+        """The canonical version, with warnings about the inputs. Records the use."""
+        asked = self.body(InvokeRequest)
+        result = invoke(self.actor, name, asked.inputs, asked.run_id)
+        content = _with_keys(result.body.json, inputs=result.inputs, warnings=result.warnings)
+        return HttpResponse(content, content_type="application/json")

@@ -1,0 +1,112 @@
+"""What every REST view shares."""
+
+import re
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseNotModified, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from pydantic import BaseModel
+from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.request import Request
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from orgchart.actor import Actor
+from orgchart.errors import Invalid, NotFound, Refusal
+from procedures_app.api import access
+from procedures_app.core.validation import load_json, parse
+
+_Shape = TypeVar("_Shape", bound=BaseModel)
+PAGE_SIZE, LARGEST_PAGE = 100, 500
+LARGEST_NUMBER = 2**53  # Past it, JSON numbers lose digits.
+_PRIVATE = {"Cache-Control": "private, no-cache", "Vary": "Authorization, X-Proclib-Person, X-Proclib-Agent"}
+
+
+class _WrongMethod(Refusal):
+    status = 405
+    code = "method_not_allowed"
+
+
+class _AlwaysJson(BaseContentNegotiation):
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class Endpoint(APIView):
+    # A token needs one of these before its request is read. The operations check again, and more finely.
+    needs: tuple[str, ...]
+    actor: Actor
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+    content_negotiation_class = _AlwaysJson
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        self.actor = access.actor_of(request._request)
+        if self.actor.permissions.isdisjoint(self.needs):
+            self.actor.require(self.needs[0])
+
+    def handle_exception(self, exc: Exception) -> HttpResponseBase:
+        refusal = _WrongMethod(str(exc)) if isinstance(exc, MethodNotAllowed) else access.as_refusal(exc)
+        if refusal is None:
+            raise exc
+        return access.refusal_response(refusal)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        for name, value in _PRIVATE.items():
+            response.setdefault(name, value)
+        if response.status_code == 405:
+            response["Allow"] = ", ".join(self.allowed_methods)
+        return super().finalize_response(request, response, *args, **kwargs) if hasattr(response, "data") else response
+
+    def json(self) -> Any:
+        # Read as JSON whatever its content type says: curl -d calls it a form.
+        body = self.request._request.body
+        return load_json(body) if body else {}
+
+    def body(self, shape: type[_Shape]) -> _Shape:
+        return parse(shape, self.json())
+
+    def number(self, name: str, *, least: int = 1, most: int = LARGEST_NUMBER) -> int | None:
+        text = self.request.query_params.get(name)
+        if text is None:
+            return None
+        if not re.fullmatch("[0-9]{1,16}", text) or not least <= int(text) <= most:
+            raise Invalid.at(name, f"Use a whole number from {least} to {most}.")
+        return int(text)
+
+    def choice(self, name: str, choices: list[str]) -> str | None:
+        text: str | None = self.request.query_params.get(name)
+        if text is not None and text not in choices:
+            raise Invalid.at(name, f"Use one of {', '.join(choices)}.")
+        return text
+
+    def page(self, rows: QuerySet[Any], show: Callable[[Any], Any], *, newest_first: bool = False) -> HttpResponse:
+        """In id order, so that rows which come or go meanwhile make no page skip or repeat another."""
+        limit, cursor = self.number("limit", most=LARGEST_PAGE) or PAGE_SIZE, self.number("cursor")
+        if cursor is not None:
+            rows = rows.filter(pk__lt=cursor) if newest_first else rows.filter(pk__gt=cursor)
+        found = list(rows.order_by("-pk" if newest_first else "pk")[: limit + 1])
+        following = None
+        if len(found) > limit:
+            following = replace_query_param(self.request.build_absolute_uri(), "cursor", found[limit - 1].pk)
+        return answer({"results": [show(row) for row in found[:limit]], "next": following})
+
+    def unless_unchanged(self, digest: bytes, content: Callable[[], bytes]) -> HttpResponse:
+        """`digest` must cover every byte of the content."""
+        etag = f'"{sha256(digest).hexdigest()[:32]}"'
+        known = self.request._request.META.get("HTTP_IF_NONE_MATCH", "")
+        if etag in known or known == "*":  # A proxy that compresses puts W/ before it.
+            return HttpResponseNotModified(headers={"ETag": etag})
+        return HttpResponse(content(), content_type="application/json", headers={"ETag": etag})
+
+
+def answer(data: Any, status: int = 200) -> HttpResponse:
+    return JsonResponse(data, status=status, json_dumps_params={"ensure_ascii": False})
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    return access.refusal_response(NotFound("No such route. Routes end without a slash; see /api/v1/docs."))

@@ -1,0 +1,48 @@
+"""The parts of the OpenAPI schema that every operation has."""
+
+from typing import Any
+
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import BaseModel
+
+from procedures_app.api.rest.endpoint import LARGEST_NUMBER, LARGEST_PAGE
+
+
+class Problem(BaseModel):
+    code: str
+    message: str
+    fields: dict[str, list[str]]
+
+
+class Error(BaseModel):
+    error: Problem
+
+
+def number(name: str, description: str, most: int = LARGEST_NUMBER) -> OpenApiParameter:
+    return OpenApiParameter(name, {"type": "integer", "minimum": 1, "maximum": most}, description=description)
+
+
+PAGING = [number("limit", "Rows a page; 100 unless given.", LARGEST_PAGE), number("cursor", "As given in `next`.")]
+
+
+class Schema(AutoSchema):
+    def get_auth(self) -> list[Any]:
+        return [{"token": []}]
+
+    def get_description(self) -> str:
+        return f"{super().get_description()}\n\nNeeds the permission `{'` or `'.join(self.view.needs)}`.".strip()
+
+    def get_tags(self) -> list[str]:
+        return [type(self.view).__module__.rpartition(".")[2].replace("_", " ")]
+
+    def get_override_parameters(self) -> list[Any]:
+        return [
+            OpenApiParameter("X-Proclib-Person", str, "header", description="An email. Needs `delegate`."),
+            OpenApiParameter("X-Proclib-Agent", str, "header", description="An agent's name. Needs `delegate`."),
+        ]
+
+    def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
+        error = self._get_response_for_code(Error, "400", direction=direction)
+        failures = {"4XX": {**error, "description": "Refused."}, "503": {**error, "description": "Retry shortly."}}
+        return {**super()._get_response_bodies(direction), **failures}

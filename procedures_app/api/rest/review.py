@@ -1,0 +1,38 @@
+"""What a curator reads before deciding: the same as the admin's pages of these names."""
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from pydantic import BaseModel
+from rest_framework.request import Request
+
+from procedures_app import visibility
+from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.openapi import number
+from procedures_app.serving.preview import preview
+
+
+class Preview(BaseModel):
+    index_line: str
+    prompt: str
+    tokens: int
+    scope: str
+
+
+class PreviewView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema("previewProcedure", [number("version", "Instead of the draft.")], responses=Preview)
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """The exact bytes that an agent would get."""
+        return answer(preview(self.actor, id, self.number("version")))
+
+
+class EvidenceView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema("getEvidence", responses=dict)
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """In how many runs each step and pitfall was seen, and in which calls."""
+        from procedures_app.extraction.evidence import evidence_of
+
+        return answer(evidence_of(visibility.curated_procedure(self.actor, id)))

@@ -1,0 +1,135 @@
+"""Reporting runs, and reading them back."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+
+from procedures_app import visibility
+from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.openapi import PAGING
+from procedures_app.core.runs.reading import read_report
+from procedures_app.core.runs.transcript import ToolCall
+from procedures_app.core.validation import Strict
+from procedures_app.models import Run
+from procedures_app.runs.erase import erase_run
+from procedures_app.runs.intake import report_run
+from procedures_app.runs.outcome import label_run
+
+
+class RunReport(BaseModel):
+    """Give `tool_calls`, or a provider's transcript as `messages`."""
+
+    id: str | None = None
+    success: bool | None = None
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    request: str | None = None
+    tool_calls: list[ToolCall] | None = None
+    messages: list[dict[str, Any]] | None = None
+    tool_definitions: list[dict[str, Any]] | None = None
+
+
+class Outcome(Strict):
+    success: bool
+
+
+class EvidenceFor(BaseModel):
+    id: int
+    name: str
+
+
+class RunStatus(BaseModel):
+    id: str
+    status: str = Field(examples=Run.Status.values)
+    reason: str
+
+
+class CuratedRun(RunStatus):
+    request: str | None = Field(description="Null once erased. A list gives its first 2,000 characters.")
+    success: bool | None
+    evidence_for: EvidenceFor | None
+    person: str | None
+    agent: str | None
+    self_reported: bool
+    received_at: str
+
+
+class RunDetail(RunStatus):
+    """All but `id`, `status` and `reason` need the permission `curate`."""
+
+    request: str | None = None
+    success: bool | None = None
+    evidence_for: EvidenceFor | None = None
+    tool_calls: list[ToolCall] = []
+
+
+class RunPage(BaseModel):
+    results: list[CuratedRun]
+    next: str | None
+
+
+def _status(run: Run) -> dict[str, Any]:
+    return {"id": run.run_id, "status": run.status, "reason": run.reason}
+
+
+def _curated(run: Run) -> dict[str, Any]:
+    return {
+        **_status(run),
+        "request": run.content.request if hasattr(run, "content") else None,
+        "success": run.success,
+        "evidence_for": {"id": run.evidence_for.pk, "name": run.evidence_for.name} if run.evidence_for else None,
+        "person": run.person or None,
+        "agent": run.agent.name if run.agent else None,
+        "self_reported": run.self_reported,
+        "received_at": run.received_at,
+    }
+
+
+class RunsView(Endpoint):
+    needs = ("report", "curate")
+
+    @extend_schema("listRuns", [*PAGING, OpenApiParameter("status", enum=Run.Status.values)], responses=RunPage)
+    def get(self, request: Request) -> HttpResponse:
+        """The team's runs, newest first. For `curate` only."""
+        runs = visibility.curated_runs(self.actor).select_related("agent", "evidence_for", "content")
+        if status := self.choice("status", Run.Status.values):
+            runs = runs.filter(status=status)
+        return self.page(runs.defer("content__text", "evidence_for__draft_text"), _curated, newest_first=True)
+
+    @extend_schema("reportRun", request=RunReport, responses={202: RunStatus, 200: RunStatus})
+    def post(self, request: Request) -> HttpResponse:
+        """Report a run. 200 means that it repeats or continues a stored one. For `report` only."""
+        self.actor.require("report")
+        run, is_new = report_run(self.actor, read_report(self.json()))
+        return answer(_status(run), 202 if is_new else 200)
+
+
+class RunView(Endpoint):
+    needs = ("report", "curate")
+
+    @extend_schema("getRun", responses=RunDetail)
+    def get(self, request: Request, id: str) -> HttpResponse:
+        """What became of a run."""
+        run = visibility.reachable_run(self.actor, id)
+        if "curate" not in self.actor.permissions:
+            return answer(_status(run))
+        transcript = run.transcript()
+        contents = transcript.model_dump(include={"request", "tool_calls"}) if transcript else {"tool_calls": []}
+        return answer({**_curated(run), **contents})
+
+    @extend_schema("eraseRun", responses={204: None})
+    def delete(self, request: Request, id: str) -> HttpResponse:
+        """Erase a run's contents. Counts stay. For `curate` only."""
+        erase_run(self.actor, id)
+        return HttpResponse(status=204)
+
+
+class OutcomeView(Endpoint):
+    needs = ("report", "curate")
+
+    @extend_schema("labelRun", request=Outcome, responses=RunStatus)
+    def post(self, request: Request, id: str) -> HttpResponse:
+        """Give or correct a run's outcome."""
+        return answer(_status(label_run(self.actor, id, self.body(Outcome).success)))

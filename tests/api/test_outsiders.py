@@ -1,0 +1,97 @@
+"""Every route, as a caller from another team. A new route fails here until it has a case."""
+
+import pytest
+from django.urls import URLResolver, get_resolver
+
+from procedures_app.lifecycle.edit import edit
+from procedures_app.models import Procedure, Run, RunContent
+from tests.cast import Api, attached, document, published, republished, run
+
+EVERYTHING = "use,report,curate"
+MARK = "acme-only"
+PUBLIC = {"api/v1/schema", "api/v1/docs", "api/v1/", "health", ""}
+# Routes with a protocol of their own, and the file that holds their outsider's case.
+ELSEWHERE = {"v1/traces": "otlp", "graphql": "contract", "mcp": "contract"}
+
+# Method, route, body, and what the outsider gets. The team's own token must get through with the same request.
+CASES = [
+    ("GET", "index", None, 200),
+    ("GET", "procedures/<str:name>", None, 404),
+    ("POST", "procedures/<str:name>/invoke", {}, 404),
+    ("GET", "procedures/<str:name>/files/<path:path>", None, 404),
+    ("GET", "runs", None, 200),
+    ("POST", "runs", run("run-2"), 202),
+    ("GET", "runs/<str:id>", None, 404),
+    ("DELETE", "runs/<str:id>", None, 404),
+    ("POST", "runs/<str:id>/outcome", {"success": False}, 404),
+    ("GET", "library", None, 200),
+    ("POST", "library", {"draft": document("another")}, 201),
+    ("GET", "library/<int:id>", None, 404),
+    ("PATCH", "library/<int:id>", {"pinned": True}, 404),
+    ("DELETE", "library/<int:id>", None, 404),
+    ("POST", "library/<int:id>/publish", {"revision": 3}, 404),
+    ("POST", "library/<int:id>/unpublish", {}, 404),
+    ("POST", "library/<int:id>/rollback", {"version": 1}, 404),
+    ("POST", "library/<int:id>/restore", {}, 404),
+    ("GET", "library/<int:id>/versions", None, 404),
+    ("GET", "library/<int:id>/versions/<int:number>", None, 404),
+    ("GET", "library/<int:id>/preview", None, 404),
+    ("GET", "library/<int:id>/evidence", None, 404),
+]
+
+
+def routes(resolver=None, prefix=""):
+    for pattern in (resolver or get_resolver()).url_patterns:
+        if isinstance(pattern, URLResolver):
+            yield from routes(pattern, prefix + str(pattern.pattern))
+        else:
+            yield prefix + str(pattern.pattern), getattr(pattern.callback, "cls", None)
+
+
+def test_every_route_has_an_outsider_case():
+    wanted = set()
+    for route, view in routes():
+        if route not in PUBLIC | ELSEWHERE.keys() and not route.startswith("admin/"):  # The admin has its own walk.
+            methods = [name for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)] or ["any"]
+            wanted |= {(method.upper(), route) for method in methods}
+    assert wanted == {(method, f"api/v1/{route}") for method, route, *_ in CASES}
+
+
+@pytest.fixture
+def address(owner, api):
+    procedure = published(owner, MARK, files=[attached(owner, "notes.md", MARK.encode())])
+    republished(owner, procedure, description="Second.")
+    edit(owner, procedure.pk, 2, {"description": "Third."})
+    api(EVERYTHING).post("/runs", run(request=MARK))
+    values = {"<str:name>": MARK, "<path:path>": "notes.md", "<str:id>": "run-1", "<int:id>": procedure.pk}
+    values["<int:number>"] = 1
+    return lambda route: "/" + "/".join(str(values.get(part, part)) for part in route.split("/"))
+
+
+def belongings(team):
+    rows = [Procedure.objects.filter(team=team), Run.objects.filter(team=team), team.audit_events, team.people]
+    return [list(each.values()) for each in [*rows, RunContent.objects.filter(run__team=team)]]
+
+
+@pytest.mark.parametrize(("method", "route", "body", "status"), CASES)
+def test_an_outsider_sees_and_changes_nothing(team, api, outsider, address, method, route, body, status):
+    before = belongings(team)
+    response = Api(outsider, EVERYTHING).send(method, address(route), body)
+    assert response.status_code == status
+    assert MARK.encode() not in response.content
+    assert belongings(team) == before
+    assert api(EVERYTHING).send(method, address(route), body).status_code < 300
+
+
+@pytest.mark.parametrize(("method", "route", "body", "status"), CASES)
+def test_no_route_opens_without_its_permission(client, api, address, method, route, body, status):
+    assert client.generic(method, "/api/v1" + address(route)).status_code == 401
+    if route.startswith(("index", "procedures", "match")):
+        others = "report,curate,delegate"
+    elif (method, route) == ("POST", "runs"):
+        others = "use,curate,delegate"
+    elif (method, route) in [("GET", "runs/<str:id>"), ("POST", "runs/<str:id>/outcome")]:
+        others = "use,delegate"
+    else:
+        others = "use,report,delegate"
+    assert api(others).send(method, address(route), body).status_code == 403

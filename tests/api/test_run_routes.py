@@ -1,0 +1,61 @@
+import pytest
+
+from orgchart.agents import create_agent
+from procedures_app.models import Job, Run, RunContent
+from tests.cast import run
+
+
+def test_a_repeat_or_a_continuation_counts_once_and_anything_else_conflicts(api):
+    reporter = api("report")
+    longer = run(tools=["get_order", "cancel_order", "notify"])
+    answers = [reporter.post("/runs", each) for each in (run(), run(), longer, run(), run(tools=["x", "y", "z", "w"]))]
+    assert [each.status_code for each in answers] == [202, 200, 200, 409, 409]
+    assert (Run.objects.get().steps, Job.objects.count()) == (["get_order", "cancel_order", "notify"], 1)
+
+
+@pytest.mark.parametrize("change", [{"success": False}, {"request": "Something else"}])
+def test_the_same_calls_with_another_story_conflict(api, change):
+    reporter = api("report")
+    assert [reporter.post("/runs", each).status_code for each in (run(), run() | change)] == [202, 409]
+
+
+def test_a_run_without_an_id_gets_one_from_its_content(api):
+    reporter = api("report")
+    ids = [reporter.post("/runs", each).json()["id"] for each in (run(None), run(None), run(None, request="Other"))]
+    assert ids[0] == ids[1] != ids[2]
+
+
+def test_a_late_retry_does_not_undo_a_corrected_outcome(api):
+    reporter = api("report")
+    assert reporter.post("/runs", run(success=None)).json()["status"] == "waiting"
+    assert reporter.post("/runs", run()).json()["status"] == "pending"
+    reporter.post("/runs/run-1/outcome", {"success": False})
+    assert reporter.post("/runs", run()).status_code == 200
+    assert Run.objects.get().success is False
+
+
+@pytest.mark.parametrize("other", [{}, {"person": "kim@example.com"}, {"agent": "sales"}])
+def test_only_a_runs_own_person_and_agent_reach_it(owner, api, other):
+    create_agent(owner, "sales")
+    own, stranger = api("report", person="kim@example.com", agent="sales"), api("report", **other)
+    own.post("/runs", run())
+    assert stranger.get("/runs/run-1").status_code == 404
+    assert stranger.post("/runs/run-1/outcome", {"success": False}).status_code == 404
+    assert stranger.post("/runs", run(tools=["get_order", "cancel_order", "more"])).status_code == 409
+    assert own.get("/runs/run-1").json() == {"id": "run-1", "status": "pending", "reason": ""}
+
+
+def test_a_password_is_redacted_before_it_is_stored(api):
+    api("report").post("/runs", run(tool_calls=[{"tool": "log_in", "arguments": {"password": "hunter2-x"}}]))
+    assert "log_in" in RunContent.objects.get().text
+    assert "hunter2" not in RunContent.objects.get().text
+
+
+def test_an_erased_run_keeps_its_outcome_and_a_retry_does_not_bring_it_back(api):
+    caller = api("report,curate")
+    caller.post("/runs", run())
+    assert len(caller.get("/runs/run-1").json()["tool_calls"]) == 2
+    caller.send("DELETE", "/runs/run-1")
+    assert caller.post("/runs", run()).status_code == 200
+    erased = caller.get("/runs/run-1").json()
+    assert (erased["request"], erased["tool_calls"], erased["success"]) == (None, [], True)
