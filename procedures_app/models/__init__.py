@@ -1,6 +1,10 @@
 from procedures_app.models.attachment import Attachment
+from procedures_app.models.evidence import Evidence
+from procedures_app.models.heartbeat import Heartbeat
 from procedures_app.models.job import Job
+from procedures_app.models.lesson import Lesson
 from procedures_app.models.library import Library
+from procedures_app.models.pattern import Pattern
 from procedures_app.models.procedure import Procedure
 from procedures_app.models.procedure_version import ProcedureVersion
 from procedures_app.models.run import Run
@@ -12,8 +16,12 @@ from procedures_app.models.use import Use
 
 __all__ = [
     "Attachment",
+    "Evidence",
+    "Heartbeat",
     "Job",
+    "Lesson",
     "Library",
+    "Pattern",
     "Procedure",
     "ProcedureVersion",
     "Run",

@@ -30,6 +30,7 @@ _DEPTH = dict.fromkeys(
     1,
 ) | dict.fromkeys(word_set("gh glab aws gcloud az"), 2)
 _GROUPS = frozenset({"npm run", "pnpm run", "yarn run", "bun run", "docker compose", "uv pip", "kubectl rollout"})
+_RESOURCES = word_set("pod deployment service node event job secret configmap namespace")
 _INTERPRETERS = word_set("python node bash sh ruby perl php tsx")
 _TAKES_A_VALUE = word_set("-C -c -n -f -p --namespace --context --profile --region --prefix --filter --repo -R")
 _METHODS = word_set("GET HEAD POST PUT PATCH DELETE")
@@ -112,6 +113,8 @@ def _command(words: list[str]) -> str | None:
         return "sed -i"
     plain = [w for before, w in zip(["", *rest], rest, strict=False) if w[0] != "-" and before not in _TAKES_A_VALUE]
     depth = 2 if " ".join([program, *plain[:1]]) in _GROUPS else _DEPTH.get(program, 0)
+    if program == "kubectl" and plain[1:] and plain[1].removesuffix("s") in _RESOURCES:
+        depth = 2
     return " ".join([program, *takewhile(_WORD.fullmatch, plain[:depth])])
 
 

@@ -13,7 +13,7 @@ _SCRATCH = word_set(
     "updateplan enterplanmode exitplanmode taskcreate taskupdate tasklist toolsearch searchtools finish finalanswer "
     "finalresult attemptcompletion marktaskcomplete"
 )
-_SHELL = re.compile(r"bash|shell|terminal|command|cmd|exec|^(sh|zsh|run|cli)$", re.IGNORECASE)
+_SHELL = re.compile(r"bash|shell|terminal|command|cmd|^(sh|zsh|run|cli|execute)$|exec$", re.IGNORECASE)
 _HTTP = re.compile(r"http|curl|^requests?_|(^|_)(api|rest)(_|$)|^(make_|send_)?request$|^fetch$", re.IGNORECASE)
 _SEPARATOR = ": "
 
@@ -34,7 +34,7 @@ def step_of(call: ToolCall) -> str | None:
 
 
 def steps_of(call: ToolCall) -> list[str]:
-    tool = " ".join(call.tool.split())[:128]
+    tool = " ".join("".join(filter(str.isprintable, call.tool[:128])).split())
     if not tool or own_tool(tool) or re.sub(r"[^a-z]", "", bare_name(tool).lower()) in _SCRATCH:
         return []
     operations = _operations(call)
@@ -65,9 +65,13 @@ def bare_name(tool: str) -> str:
     return tool.rpartition("__")[2] or tool
 
 
+def is_shell(tool: str) -> bool:
+    return bool(_SHELL.search(bare_name(tool)))
+
+
 def shell_line(call: ToolCall) -> str | None:
     """What a shell was asked to run, or None for any other tool."""
-    if not _SHELL.search(bare_name(call.tool)):
+    if not is_shell(call.tool):
         return None
     given = call.arguments
     if isinstance(given, dict):

@@ -1,0 +1,62 @@
+"""Facts about runs, and how many of a job's runs each was true of.
+
+A draft is written from these counts alone, so adding or withdrawing a run costs the same however many came before,
+and a draft outlives the contents of its runs. The kinds of fact are listed in `observation.py`.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+_MOST_FACTS = 4_000
+# The kinds that quote a run's own words (with placeholders), and which part does.
+_WORDED = {"word": 1, "error": 2, "fixed": 2, "choice": 3, "state": 3, "needs": 4}
+
+
+def fact(*parts: str) -> str:
+    return "\t".join(" ".join(part.split()) for part in parts)
+
+
+def wording(key: str) -> str:
+    """What a fact quotes from its run, if anything."""
+    parts = key.split("\t")
+    return parts[_WORDED[parts[0]]] if parts[0] in _WORDED else ""
+
+
+def counted(counts: Mapping[str, int], facts: Iterable[str], change: int) -> dict[str, int]:
+    """The counts with one run's facts added (1) or withdrawn (-1). When full, the rarest and oldest go."""
+    total = Counter(counts)
+    for key in facts:
+        total[key] += change
+    if len(total) > _MOST_FACTS:
+        return dict(Counter(dict(reversed((+total).items()))).most_common(_MOST_FACTS * 3 // 4))
+    return dict(+total)
+
+
+class Claim(NamedTuple):
+    """Something a draft says, and the fact that supports it."""
+
+    text: str
+    fact: str
+    among: str = "successful"  # Which runs it is counted in: "successful", "failed" or "all".
+
+
+class Tally:
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self.counts = counts
+        self.runs = counts.get("run", 0)
+        self._kinds: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+        for key, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+            kind, *parts = key.split("\t")
+            self._kinds[kind].append((parts, count))
+
+    def count(self, *parts: str) -> int:
+        return self.counts.get("\t".join(parts), 0)
+
+    def share(self, *parts: str) -> float:
+        return self.count(*parts) / max(self.runs, 1)
+
+    def of(self, kind: str, *start: str) -> list[tuple[list[str], int]]:
+        """The remaining parts of each fact that starts this way, commonest first."""
+        size, wanted = len(start), list(start)
+        return [(parts[size:], count) for parts, count in self._kinds[kind] if parts[:size] == wanted]

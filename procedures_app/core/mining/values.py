@@ -1,0 +1,114 @@
+"""The values in a run's arguments and results, and which of them are particular to that run."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from procedures_app.core.mining.steps import shell_line
+from procedures_app.core.mining.words import FILLER, name_words, word_set
+from procedures_app.core.runs.transcript import Transcript
+
+_MOST_LEAVES = 2_000
+_PERSONAL = word_set(
+    "name firstname lastname surname username email mail phone address street city zip postcode user customer "
+    "owner author assignee sender recipient recipients attendees participants contact employee patient passenger "
+    "company login handle manager member members requester to from cc"
+)
+# Arguments that pick one of a few fixed options, or say what is looked for. Plain words in them are not private.
+CHOICES = word_set("status state type kind priority severity reason mode format field category level sort metric")
+TOPICS = word_set("query q search keyword keywords topic question")
+
+
+class Leaf(NamedTuple):
+    path: tuple[str, ...]
+    text: str
+
+    @property
+    def field(self) -> str:
+        """The nearest key that is a field's name. Keys can be values too, as in a map from ids to records."""
+        return next((key for key in reversed(self.path) if is_field(key)), "")
+
+
+@lru_cache(maxsize=4_096)
+def is_field(key: str) -> bool:
+    return bool(re.fullmatch(r"[a-z][a-zA-Z_]{0,38}\d?", key))
+
+
+def structured(value: Any) -> Any:
+    """Tools mostly return JSON as text, and MCP wraps that text in a content block."""
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict) and value[0].get("type") == "text":
+        value = value[0].get("text")
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def leaves(value: Any) -> list[Leaf]:
+    return list(islice(_walk(structured(value), ()), _MOST_LEAVES))
+
+
+def is_choice(key: str, value: Any) -> bool:
+    plain = isinstance(value, str) and re.fullmatch(r"[a-z][a-z_-]{1,24}( [a-z]{1,15}){0,2}|[A-Z_]{4,20}", value)
+    return bool(plain) and bool(CHOICES.intersection(name_words(key)[-1:]))
+
+
+def private_values(transcript: Transcript) -> dict[str, str]:
+    """Lower-cased words and phrases that belong to this run, each with the name of its placeholder."""
+    found: dict[str, str] = {}
+    for call in transcript.tool_calls:
+        for leaf in leaves(call.arguments) if shell_line(call) is None else []:
+            topic = leaf.field in TOPICS and leaf.text == leaf.text.lower()
+            if not topic and not is_choice(leaf.field, leaf.text):
+                _note(found, leaf, by_word=_is_personal(leaf))
+        results = leaves(call.result)
+        people = {leaf.path[:-1] for leaf in results if re.search("mail|phone|birth|dob", leaf.field)}
+        for leaf in results:  # Codes of places, accounts and bookings.
+            if leaf.text.isupper() and leaf.field and not CHOICES.intersection(name_words(leaf.field)):
+                _note(found, leaf, by_word=False)
+        for leaf in filter(_is_personal, results):
+            # A bare `name` is as often a product's or a plan's, whose single words are ordinary ones.
+            owned = leaf.path[:-1] in people or _is_personal(Leaf(leaf.path[:-1], ""))
+            _note(found, leaf, by_word=leaf.field != "name" or owned)
+    return found
+
+
+def _is_personal(leaf: Leaf) -> bool:
+    return _is_personal_field(leaf.field) or ("@" in leaf.text and len(leaf.text) <= 120)
+
+
+@lru_cache(maxsize=4_096)
+def _is_personal_field(field: str) -> bool:
+    return any(word.rstrip("12").removesuffix("s") in _PERSONAL or word in _PERSONAL for word in name_words(field)[-1:])
+
+
+def _note(found: dict[str, str], leaf: Leaf, *, by_word: bool) -> None:
+    text = leaf.text.strip().lower()
+    if not 2 <= len(text) <= 120 or text in FILLER:
+        return
+    owner = Leaf(leaf.path[:-1], "").field
+    label = owner.removesuffix("s") if leaf.field == "name" and owner and not by_word else leaf.field
+    label = "_".join(name_words(label)) or "value"
+    found.setdefault(text, label)
+    if by_word and len(text.split()) <= 4:
+        for word in re.findall(r"[^\W\d_]{2,}", text.partition("@")[0]):
+            if word not in FILLER:
+                found.setdefault(word, "name" if "@" in text else label)
+
+
+def _walk(value: Any, path: tuple[str, ...], depth: int = 0) -> Iterator[Leaf]:
+    if depth > 12:
+        return
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _walk(inner, (*path, str(key)), depth + 1)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _walk(inner, path, depth + 1)
+    elif value is not None and not isinstance(value, bool):
+        yield Leaf(path, str(value).encode(errors="replace").decode().replace("\0", ""))

@@ -1,0 +1,1 @@
+"""From runs to drafts: the stored side of `core.mining`."""

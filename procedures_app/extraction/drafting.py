@@ -1,0 +1,37 @@
+"""Keeping a learned draft in step with its evidence."""
+
+from django.db import transaction
+from django.db.models import Sum
+
+from procedures_app.core.mining.draft import Draft, write_draft
+from procedures_app.core.mining.tally import Tally
+from procedures_app.lifecycle.change import lock_team
+from procedures_app.lifecycle.learned import is_the_workers, rewrite_learned_draft
+from procedures_app.models import Lesson, Pattern
+
+
+def mined_draft(lesson: Lesson) -> Draft | None:
+    """What the evidence says now, whoever has written the procedure."""
+    successes = Tally(lesson.successes)
+    rivals = Pattern.objects.exclude(procedure=lesson.pk).filter(
+        procedure__team_id=lesson.procedure.team_id,
+        procedure__agent=lesson.procedure.agent_id,
+        changes_key__in=Pattern.objects.filter(procedure=lesson.pk).values("changes_key"),
+    )
+    has_rivals = 2 * (rivals.aggregate(runs=Sum("runs"))["runs"] or 0) > successes.runs
+    return write_draft(successes, Tally(lesson.failures), lesson.examples, has_rivals=has_rivals)
+
+
+def refresh_draft(procedure_id: int) -> None:
+    """Written outside the team's lock, and saved only if the counts have not moved: whoever moved them writes next."""
+    lesson = Lesson.objects.select_related("procedure").filter(pk=procedure_id).first()
+    if lesson is None or not is_the_workers(lesson.procedure) or (draft := mined_draft(lesson)) is None:
+        return
+    claims = {claim.text: [claim.fact, claim.among] for claim in [*draft.pitfalls, *draft.verification]}
+    if draft.document == lesson.procedure.draft and claims == lesson.claims:
+        return
+    with transaction.atomic():
+        lock_team(lesson.procedure.team_id)
+        unmoved = Lesson.objects.filter(pk=procedure_id, edition=lesson.edition)
+        if unmoved.exists() and rewrite_learned_draft(lesson.procedure.team_id, procedure_id, draft.document):
+            unmoved.update(claims=claims)

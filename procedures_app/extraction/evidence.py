@@ -1,0 +1,111 @@
+"""What supports each part of a procedure's draft. Callers have checked that the actor may curate it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from procedures_app.core.document import Step
+from procedures_app.core.mining.effects import way
+from procedures_app.core.mining.observation import AGAIN
+from procedures_app.core.mining.steps import does_step
+from procedures_app.core.mining.tally import Tally, fact
+from procedures_app.extraction.drafting import mined_draft
+from procedures_app.models import Evidence, Lesson, Procedure
+
+_LINKS = 5
+_RECENT = 1_000  # How far back to look for links.
+_ABSENT = "not\t"
+
+
+@dataclass
+class _Support:
+    """A run supports it if any of the facts is true of the run."""
+
+    facts: list[str]
+    among: str = "successful"
+    runs: int | None = None  # None until counted.
+    links: list[dict[str, Any]] = field(default_factory=list)
+
+    def call_in(self, succeeded: bool, facts: dict[str, int]) -> int | None:
+        if self.among != "all" and succeeded != (self.among == "successful"):
+            return None
+        if self.facts and self.facts[0].startswith(_ABSENT):
+            return None if self.facts[0].removeprefix(_ABSENT) in facts else 0
+        return min((facts[key] for key in self.facts if key in facts), default=None)
+
+
+def evidence_of(procedure: Procedure) -> dict[str, Any]:
+    """Each step, pitfall and check has `runs`, `of`, a `summary` and `links` (a run's id and a call's index from 0).
+
+    Where runs cannot show it (a step that names no tool, a person's own pitfall), `runs` is null.
+    `suggested_pitfalls` are those that the evidence supports and the draft lacks.
+    """
+    lesson = Lesson.objects.filter(pk=procedure.pk).first() or Lesson(procedure=procedure)
+    tallies = {"successful": Tally(lesson.successes), "failed": Tally(lesson.failures)}
+    tallies["all"] = Tally(Counter(lesson.successes) + Counter(lesson.failures))
+    document, mined = procedure.draft, mined_draft(lesson)
+    current = [*mined.pitfalls, *mined.verification] if mined else []
+    claims = lesson.claims | {claim.text: [claim.fact, claim.among] for claim in current}
+    texts = {
+        "pitfalls": document.pitfalls,
+        "verification": document.verification,
+        "suggested_pitfalls": [c.text for c in (mined.pitfalls if mined else []) if c.text not in document.pitfalls],
+    }
+    steps = [_of_step(step, document.steps[:at], tallies["successful"]) for at, step in enumerate(document.steps)]
+    said = {text: _of_claim(*claims[text], tallies) for part in texts.values() for text in part if text in claims}
+    _read_runs(procedure, [support for support in [*steps, *said.values()] if support])
+    return {
+        "runs": tallies["successful"].runs,
+        "failed_runs": tallies["failed"].runs,
+        "steps": [
+            {"title": step.title, "tools": step.tools, **_shown(support, tallies)}
+            for step, support in zip(document.steps, steps, strict=True)
+        ],
+        **{key: [{"text": text, **_shown(said.get(text), tallies)} for text in part] for key, part in texts.items()},
+    }
+
+
+def _of_step(step: Step, earlier: list[Step], tally: Tally) -> _Support | None:
+    if not step.tools:
+        return None
+    taken = [name for (name,), _ in tally.of("step") if not name.endswith(AGAIN) and does_step(name, step.tools)]
+    if any(other.tools == step.tools for other in earlier):
+        taken = [name + AGAIN for name in taken if tally.count("step", name + AGAIN)] or taken
+    support = _Support([fact("step", name) for name in taken])
+    if len(taken) <= 1:
+        support.runs = sum(tally.count("step", name) for name in taken)
+    elif set(taken) == {name for (name,), _ in tally.of("step") if way(name) == way(taken[0])}:
+        support.runs = tally.count("family", way(taken[0]))
+    return support
+
+
+def _of_claim(key: str, among: str, tallies: dict[str, Tally]) -> _Support:
+    tally = tallies[among]
+    runs = min(tally.counts.get(key.removeprefix(_ABSENT), 0), tally.runs)
+    return _Support([key], among, tally.runs - runs if key.startswith(_ABSENT) else runs)
+
+
+def _read_runs(procedure: Procedure, supports: list[_Support]) -> None:
+    """Find links, and count what the tally cannot: runs that took any of several unrelated steps."""
+    uncounted = [support for support in supports if support.runs is None]
+    for support in uncounted:
+        support.runs = 0
+    rows = Evidence.objects.filter(procedure=procedure).order_by("-pk").values_list("run__run_id", "succeeded", "facts")
+    for run_id, succeeded, facts in (rows if uncounted else rows[:_RECENT]).iterator(chunk_size=100):
+        for support in supports:
+            if (call := support.call_in(succeeded, facts)) is None:
+                continue
+            if any(support is other for other in uncounted):
+                support.runs = (support.runs or 0) + 1
+            if len(support.links) < _LINKS:
+                support.links.append({"run": run_id, "call": call})
+        if not uncounted and all(len(support.links) >= min(_LINKS, support.runs or 0) for support in supports):
+            break
+
+
+def _shown(support: _Support | None, tallies: dict[str, Tally]) -> dict[str, Any]:
+    if support is None:
+        return {"runs": None, "of": None, "summary": "", "links": []}
+    total = tallies[support.among].runs
+    summary = f"in {support.runs} of {total} {'failed ' * (support.among == 'failed')}run{'s' * (total != 1)}"
+    return {"runs": support.runs, "of": total, "summary": summary, "links": support.links}
