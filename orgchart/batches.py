@@ -1,9 +1,7 @@
 """Bookkeeping that must not make a request wait for the database's write lock."""
 
-import atexit
 import logging
 import threading
-import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -33,9 +31,8 @@ class Batch(Generic[_Item]):
             if len(self._waiting) < _MOST_WAITING:
                 self._waiting.append(item)
             if self._thread is None:
-                self._thread = threading.Thread(target=self._keep_flushing, daemon=True)
+                self._thread = threading.Thread(target=self._keep_flushing, daemon=False)
                 self._thread.start()
-                atexit.register(self.flush)
 
     def flush(self) -> None:
         with self._writing:
@@ -53,6 +50,9 @@ class Batch(Generic[_Item]):
                 _log.exception("%d records could not be written.", len(items))
 
     def _keep_flushing(self) -> None:
-        while True:
-            time.sleep(settings.PROCLIB_USE_BATCH_SECONDS or 1)
+        # Python waits for this thread before it exits, even in a server's forked worker, where `atexit` never runs.
+        main, is_last = threading.main_thread(), False
+        while not is_last:
+            main.join(settings.PROCLIB_USE_BATCH_SECONDS or 1)
+            is_last = not main.is_alive()
             self.flush()

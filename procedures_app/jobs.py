@@ -9,9 +9,10 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from orgchart.models import Team
 from procedures_app.models import Job
 
 MOST_ATTEMPTS = 3
@@ -38,12 +39,17 @@ def take_to_send() -> list[int]:
     """The ids to hand to the broker now. They come round again if no worker claims them."""
     now = timezone.now()
     chosen: list[int] = []
-    for team_id in due().values_list("team_id", flat=True).distinct():
+    for team_id in Team.objects.filter(Exists(due().filter(team=OuterRef("pk")))).values_list("pk", flat=True):
         oldest = due().filter(team_id=team_id).order_by("due_at", "id").values_list("id", "sent_until")
         chosen += [pk for pk, sent_until in oldest[:_SENT_A_TEAM] if sent_until is None or sent_until < now]
     if chosen:
         Job.objects.filter(pk__in=chosen).update(sent_until=now + _RESEND_AFTER)
     return chosen
+
+
+def forget_sent() -> None:
+    """Send everything again now, because messages may have been lost. A second message for a job does no harm."""
+    Job.objects.exclude(sent_until=None).update(sent_until=None)
 
 
 @transaction.atomic

@@ -3,35 +3,39 @@
 from pathlib import Path
 
 import environ
+from django.utils.functional import SimpleLazyObject
 from platformdirs import user_data_path
 
 from procedures_app.core import limits
+from proclib.admin_settings import *  # noqa: F403
+from proclib import environment
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
 
 PROCLIB_HOME = Path(env.str("PROCLIB_HOME", "") or user_data_path("proclib")).expanduser().resolve()
-SECRET_KEY = env.str("PROCLIB_SECRET_KEY", "")
+# Lazy, so that a command which signs nothing needs no home.
+SECRET_KEY = env.str("PROCLIB_SECRET_KEY", "") or SimpleLazyObject(lambda: environment.stored_secret_key(PROCLIB_HOME))
 DEBUG = env.bool("PROCLIB_DEBUG", False)
-ALLOWED_HOSTS = env.list("PROCLIB_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+ALLOWED_HOSTS = [*env.str("PROCLIB_ALLOWED_HOSTS", "").replace(",", " ").split(), "localhost", "127.0.0.1", "[::1]"]
+PROCLIB_ADMIN_EMAIL = env.str("PROCLIB_ADMIN_EMAIL", "") or "admin@example.com"
+
+PROCLIB_HTTPS = env.bool("PROCLIB_HTTPS", False)
+if PROCLIB_HTTPS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^health$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # HSTS for subdomains, and preloading, bind other sites too: they are for the domain's owner to set at the proxy.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 PROCLIB_EMBEDDED_DATABASE = not env.str("DATABASE_URL", "")
-DATABASES = {
-    "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": PROCLIB_HOME / "library.sqlite3"}
-    if PROCLIB_EMBEDDED_DATABASE
-    else env.db("DATABASE_URL")
-}
-DATABASES["default"]["CONN_MAX_AGE"] = None
-if "sqlite" in str(DATABASES["default"]["ENGINE"]):
-    # A deferred transaction fails at once when it meets another writer; an immediate one waits its turn.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
-    }
+DATABASES = {"default": environment.database(PROCLIB_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-PROCLIB_JOB_LEASE_SECONDS = env.float("PROCLIB_JOB_LEASE_SECONDS", 120)
+PROCLIB_BROKER_URL = env.str("CELERY_BROKER_URL", "")
+PROCLIB_QUEUE = env.str("PROCLIB_QUEUE", "") or "proclib"
+PROCLIB_JOB_LEASE_SECONDS = environment.seconds("PROCLIB_JOB_LEASE_SECONDS", 120)
 PROCLIB_USE_BATCH_SECONDS = 0.5
 
 INSTALLED_APPS = [
@@ -84,6 +88,21 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # No collectstatic step.
 TIME_ZONE = env.str("PROCLIB_TIME_ZONE", "UTC")
 DATA_UPLOAD_MAX_MEMORY_SIZE = limits.REQUEST_BYTES
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "line": {
+            "class": "logging.Formatter" if DEBUG else "proclib.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A refusal is the caller's to see. Logging each would let anyone fill the disk.
+    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [],

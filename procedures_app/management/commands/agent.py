@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from orgchart.actor import operator
+from orgchart.agents import create_agent
+from orgchart.management.base import PlainCommand
+from orgchart.teams import find_team
+
+
+class Command(PlainCommand):
+    help = "Create or list a team's agents."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        create = actions.add_parser("create", help="Create an agent.")
+        create.add_argument("name", metavar="NAME")
+        create.add_argument("--team", required=True, help="The team's slug.")
+        create.add_argument("--description", default="", help="What the agent is for.")
+        listing = actions.add_parser("list", help="List a team's agents.")
+        listing.add_argument("--team", required=True, help="The team's slug.")
+
+    def handle(self, *, action: str, **options: Any) -> None:
+        team = find_team(options["team"])
+        if action == "create":
+            agent = create_agent(operator(team), options["name"], options["description"])
+            self.stdout.write(f"Created the agent {agent.name}.")
+        else:
+            for agent in team.agents.all():
+                self.stdout.write(agent.name if agent.is_active else f"{agent.name} (deactivated)")

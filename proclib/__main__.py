@@ -1,0 +1,3 @@
+from proclib.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The Celery app. Only the worker imports it: web processes never touch the broker."""
+
+import faulthandler
+import os
+import threading
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+
+from proclib.processes import broker
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "proclib.settings")
+
+app = Celery("proclib", include=["procedures_app.tasks"])
+app.conf.update(
+    **broker.celery_settings(),
+    task_default_queue=settings.PROCLIB_QUEUE,
+    task_ignore_result=True,
+    # No forking: a child that inherits the dispatcher's SQLite connection believes that it holds its locks.
+    worker_pool="solo",
+    worker_concurrency=1,
+    worker_enable_remote_control=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+
+
+@signals.setup_logging.connect
+def _keep_djangos_logging(**_: Any) -> None:
+    """Celery sets up its own unless something listens here."""
+
+
+@signals.worker_init.connect
+def _start_dispatching(**_: Any) -> None:
+    from proclib.processes.dispatcher import Dispatcher
+
+    threading.Thread(target=Dispatcher(app).run, name="dispatcher", daemon=True).start()
+
+
+@signals.task_prerun.connect
+def _start_the_clock(**_: Any) -> None:
+    # Ends the process before another worker may claim the job, even when it is stuck in C code, and logs where it was.
+    faulthandler.dump_traceback_later(settings.PROCLIB_JOB_LEASE_SECONDS * 0.9, exit=True)
+
+
+@signals.task_postrun.connect
+def _stop_the_clock(**_: Any) -> None:
+    faulthandler.cancel_dump_traceback_later()

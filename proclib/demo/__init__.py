@@ -1,0 +1,1 @@
+"""The made-up team of `serve --demo`."""

@@ -1,0 +1,67 @@
+"""Reading settings from the environment, with a message that names the variable when one is wrong."""
+
+import os
+import secrets
+import tempfile
+import warnings
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+_SECONDS_AT_MOST = 86_400
+
+
+def seconds(name: str, default: float) -> float:
+    with suppress(ValueError):
+        if 1 <= (value := float(os.environ.get(name) or default)) <= _SECONDS_AT_MOST:
+            return value
+    raise ImproperlyConfigured(f"{name} must be a number of seconds from 1 to {_SECONDS_AT_MOST:,}.")
+
+
+def database(home: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL")
+    config = (
+        _parse_database_url(url) if url else {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "library.sqlite3"}
+    )
+    if "sqlite" in config["ENGINE"]:
+        # A deferred transaction fails at once when it meets another writer; an immediate one waits its turn.
+        options = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+        }
+    else:
+        # Without these, a server that has vanished holds a request's thread for minutes.
+        options = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10, "keepalives_interval": 2}
+        config["CONN_HEALTH_CHECKS"] = True
+    return {"CONN_MAX_AGE": None, **config, "OPTIONS": {**options, **config.get("OPTIONS", {})}}
+
+
+def _parse_database_url(url: str) -> dict[str, Any]:
+    config: dict[str, Any] = {}
+    with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # Both would quote the password.
+        config = environ.Env.db_url_config(url)
+    if config.get("ENGINE") not in ("django.db.backends.postgresql", "django.db.backends.sqlite3"):
+        raise ImproperlyConfigured("DATABASE_URL must look like postgres://user:password@host:5432/name.")
+    if "postgresql" in config["ENGINE"] and not find_spec("psycopg"):
+        raise ImproperlyConfigured("DATABASE_URL needs the extra 'postgres'. In a clone: uv sync --extra postgres")
+    return config
+
+
+def stored_secret_key(home: Path) -> str:
+    path = home / "secret_key"
+    if not path.exists():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # A link appears whole or not at all, and only the first one wins. The temporary file's mode is 0600.
+        with tempfile.NamedTemporaryFile("w", dir=home) as file, suppress(FileExistsError):
+            file.write(secrets.token_urlsafe(50))
+            file.flush()
+            os.fsync(file.fileno())
+            os.link(file.name, path)
+    if key := path.read_text().strip():
+        return key
+    raise ImproperlyConfigured(f"{path} is empty. Delete it, and a new key will be made.")

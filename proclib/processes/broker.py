@@ -1,0 +1,66 @@
+"""Redis, or the embedded broker: kombu's SQLAlchemy transport on a SQLite file that holds nothing worth keeping."""
+
+import sqlite3
+from contextlib import closing, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from kombu.utils.url import parse_url
+
+_POLL_SECONDS = 0.1
+
+
+def check_url() -> None:
+    url = settings.PROCLIB_BROKER_URL
+    if not url:
+        return
+    scheme = None
+    with suppress(ValueError):
+        scheme = parse_url(url)["transport"]
+    if scheme not in ("redis", "rediss", "redis+socket"):
+        raise ImproperlyConfigured("CELERY_BROKER_URL must look like redis://host:6379/0.")
+    if not find_spec("redis"):
+        raise ImproperlyConfigured("CELERY_BROKER_URL needs the extra 'redis'. In a clone: uv sync --extra redis")
+
+
+def celery_settings() -> dict[str, Any]:
+    if settings.PROCLIB_BROKER_URL:
+        timeouts = {"socket_connect_timeout": 3, "socket_timeout": 5, "socket_keepalive": True}
+        return {"broker_url": settings.PROCLIB_BROKER_URL, "broker_transport_options": timeouts}
+    from kombu.transport.sqlalchemy import Transport
+
+    Transport.polling_interval = _POLL_SECONDS  # As an option it would be passed on to SQLAlchemy, which refuses it.
+    # The file is opened by `creator`, because a path may hold characters that a URL may not.
+    return {"broker_url": "sqla+sqlite:///embedded", "broker_transport_options": {"creator": _connect}}
+
+
+def prune() -> None:
+    """The embedded transport only hides the messages that it has delivered."""
+    if not settings.PROCLIB_BROKER_URL:
+        with closing(_connect()) as database, database:
+            if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'kombu_message'").fetchone():
+                database.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def discard_if_damaged() -> None:
+    """Its messages are only reminders of job rows, so a new file loses nothing."""
+    if settings.PROCLIB_BROKER_URL:
+        return
+    with suppress(sqlite3.DatabaseError), closing(_connect()) as database:
+        if database.execute("PRAGMA quick_check").fetchone() == ("ok",):
+            return
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{_path()}{suffix}").unlink(missing_ok=True)
+
+
+def _path() -> Path:
+    return settings.PROCLIB_HOME / "broker.sqlite3"
+
+
+def _connect() -> sqlite3.Connection:
+    database = sqlite3.connect(_path(), timeout=20, check_same_thread=False)
+    database.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF")
+    return database

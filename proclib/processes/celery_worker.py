@@ -1,0 +1,20 @@
+"""One Celery worker. Its argument is the supervisor's process id."""
+
+import sys
+
+import django
+
+from proclib.processes import broker, lifeline
+
+
+def _main(supervisor: int) -> None:
+    lifeline.end_with(supervisor)
+    django.setup()
+    broker.discard_if_damaged()
+    from proclib.celery import app
+
+    app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
+
+
+if __name__ == "__main__":
+    _main(int(sys.argv[1]))

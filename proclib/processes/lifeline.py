@@ -1,0 +1,19 @@
+"""No process outlives its parent, even one that was killed before it could tell anyone."""
+
+import os
+import signal
+import threading
+import time
+
+GRACE_SECONDS = 5
+
+
+def end_with(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(GRACE_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, name="lifeline", daemon=True).start()

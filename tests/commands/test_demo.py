@@ -1,0 +1,28 @@
+from orgchart.actor import operator
+from orgchart.models import AuditEvent, Team
+from orgchart.teams import create_team
+from orgchart.tokens import revoke_token
+from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.models import Procedure
+from proclib.demo.team import add_demo
+
+
+def test_the_demo_is_marked_as_made_up_has_every_scope_and_is_added_once(db):
+    token = add_demo()
+    assert "made up" in Team.objects.get(slug="demo").name
+    assert set(Procedure.objects.values_list("canonical__scope", flat=True)) == set(SCOPE_LABELS)
+    events = AuditEvent.objects.count()
+    assert add_demo() == token
+    assert AuditEvent.objects.count() == events
+
+
+def test_a_revoked_demo_token_stays_revoked(db):
+    key = add_demo().split("_")[1]
+    revoke_token(operator(Team.objects.get()), key)
+    assert add_demo() is None
+
+
+def test_someones_own_team_called_demo_gets_no_samples(db):
+    create_team("demo")
+    assert add_demo() is None
+    assert not Procedure.objects.exists()

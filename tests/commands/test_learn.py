@@ -1,0 +1,58 @@
+import json
+
+import pytest
+from django.core.management import CommandError
+
+from procedures_app.core import limits
+from procedures_app.models import Procedure, Run
+from tests.cast import run
+from tests.commands.calling import proclib
+
+
+@pytest.fixture
+def file_of(tmp_path):
+    def write(*lines):
+        path = tmp_path / "runs.jsonl"
+        path.write_text("\n".join(line if isinstance(line, str) else json.dumps(line) for line in lines))
+        return path
+
+    return write
+
+
+def test_runs_become_a_draft_skips_say_why_and_a_second_reading_counts_nothing_twice(team, file_of):
+    path = file_of(run("a"), run("b"), run("c", success=False))
+    summary = proclib("learn", path, "--team", "acme")
+    for part in ("3 (3 new)", "learned: 2", "skipped: 1", Run.objects.get(run_id="c").reason, "(1 new)"):
+        assert part in summary
+    assert "3 (0 new)" in proclib("learn", path, "--team", "acme")
+    assert Procedure.objects.get().evidence.count() == 2
+
+
+def test_success_labels_only_the_runs_that_have_no_outcome(team, file_of):
+    proclib("agent", "create", "helper", "--team", "acme")
+    arguments = [
+        "learn",
+        file_of(run("a", success=None), run("b", success=False)),
+        "--team",
+        "acme",
+        "--agent",
+        "helper",
+    ]
+    assert "--success" in proclib(*arguments)
+    proclib(*arguments, "--success")
+    assert dict(Run.objects.values_list("run_id", "status")) == {"a": "learned", "b": "skipped"}
+    assert Procedure.objects.get().agent.name == "helper"
+
+
+def test_bad_lines_are_named_and_the_rest_are_still_learned(team, file_of, capsys):
+    path = file_of("{broken", run("a"), run("b", success="yes"))
+    with pytest.raises(CommandError, match="3 could not be read"):
+        proclib("learn", path, path.with_name("missing.jsonl"), "--team", "acme")
+    errors = capsys.readouterr().err
+    assert all(place in errors for place in ("runs.jsonl:1: ", "runs.jsonl:3: success", "missing.jsonl"))
+    assert Run.objects.get().status == "learned"
+
+
+def test_a_file_with_more_runs_than_may_be_pending_is_learned_whole(team, file_of, monkeypatch):
+    monkeypatch.setattr(limits, "PENDING_RUNS", 2)
+    assert "learned: 5" in proclib("learn", file_of(*(run(f"r{n}") for n in range(5))), "--team", "acme")

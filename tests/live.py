@@ -1,0 +1,157 @@
+"""A real `proclib serve` on a free loopback port, with a home of its own.
+
+    with Live(tmp_path) as live:
+        live.run("team", "create", "acme")
+        live.serve()
+        live.client(live.token("acme", "use")).get("/api/v1/index")
+
+With DATABASE_URL and CELERY_BROKER_URL set, it has a fresh PostgreSQL database and its own Redis queue there.
+Other keywords are environment variables: `Live(tmp_path, DATABASE_URL="")` is on SQLite whatever the suite is on.
+"""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psutil
+
+PROCLIB = [sys.executable, "-P", "-m", "proclib"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(check, seconds=60, what=None):
+    """The first true value of `check()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := check()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what() if what else check}"
+        time.sleep(0.1)
+    return value
+
+
+def running(processes):
+    def is_running(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return [process for process in processes if is_running(process)]
+
+
+class Live:
+    def __init__(self, folder, **environment):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.home = self.folder / "home"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.process = None
+        self._log = self.folder / "output.log"
+        self._cleanup = ExitStack()
+        name = f"proclib_live_{uuid.uuid4().hex}"
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PROCLIB_", "DJANGO_"))}
+        self.env = {**inherited, "PROCLIB_HOME": str(self.home), "PROCLIB_QUEUE": name, **environment}
+        if "CELERY_BROKER_URL" not in environment and self.env.get("CELERY_BROKER_URL"):
+            self._cleanup.callback(_drop_queue, self.env["CELERY_BROKER_URL"], name)
+        if "DATABASE_URL" not in environment and (server := self.env.get("DATABASE_URL")):
+            _on_postgres(server, f"CREATE DATABASE {name}")
+            self._cleanup.callback(_on_postgres, server, f"DROP DATABASE {name} WITH (FORCE)")
+            self.env["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
+            self.run("migrate")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self._cleanup.close()
+
+    def run(self, *arguments, check=True, **environment):
+        """A finished command, with `stdout`, `stderr` and `returncode`."""
+        command, env = [*PROCLIB, *map(str, arguments)], {**self.env, **environment}
+        result = subprocess.run(command, env=env, cwd=self.folder, capture_output=True, text=True, timeout=600)
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def start(self, *arguments):
+        """A running `serve` or `worker`, once it has said so. It is ended with this object."""
+        greetings = self.output.count("Ctrl-C")
+        with self._log.open("ab") as log:
+            command = [*PROCLIB, *map(str, arguments)]
+            process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+        self._cleanup.callback(self.stop, process)
+        wait_for(lambda: self.output.count("Ctrl-C") > greetings or process.poll() is not None, 120, self._tail)
+        assert process.poll() is None, self.output
+        return process
+
+    def serve(self, *arguments):
+        self.process = self.start("serve", "--port", self.port, *arguments)
+        return self
+
+    def stop(self, process=None, how=signal.SIGTERM):
+        """End the server, or another process from `start`, and check that nothing is left of it."""
+        process = process or self.process
+        if process.poll() is not None:
+            return
+        family = [psutil.Process(process.pid), *self.children(process=process)]
+        process.send_signal(how)
+        try:
+            wait_for(lambda: not running(family), 30, lambda: f"{running(family)} to end")
+        finally:
+            for left in running(family):
+                left.kill()
+            process.wait()
+
+    def children(self, kind="", process=None):
+        """The processes under the server. `kind` is "web" (granian's parent comes first) or "celery_worker"."""
+        found = []
+        for child in psutil.Process((process or self.process).pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if not kind or f"proclib.processes.{kind}" in child.cmdline():
+                    found.append(child)
+        return found
+
+    @property
+    def output(self):
+        """All that the started processes have printed or logged."""
+        return self._log.read_text() if self._log.exists() else ""
+
+    def printed(self, label):
+        """The last "Login", "Password" or "Token" that `serve` printed."""
+        return re.findall(rf"^{label}: +(\S+)$", self.output, re.MULTILINE)[-1]
+
+    def token(self, team, can="use,report", *options):
+        return self.run("token", "create", "--team", team, "--can", can, *options).stdout.strip()
+
+    def client(self, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        client = httpx.Client(base_url=self.url, headers=headers, timeout=30, trust_env=False)
+        self._cleanup.callback(client.close)
+        return client
+
+    def _tail(self):
+        return f"the process to start:\n{self.output[-3000:]}"
+
+
+def _on_postgres(url, statement):
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+def _drop_queue(url, name):
+    import redis
+
+    with redis.Redis.from_url(url) as server:
+        server.delete(name, f"_kombu.binding.{name}")

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.live import Live
+
+
+@pytest.fixture
+def live(tmp_path):
+    with Live(tmp_path) as live:
+        yield live
