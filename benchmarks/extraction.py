@@ -122,6 +122,7 @@ def privacy() -> None:
 
 def speed() -> None:
     runs, seconds = shuffled(workload("retail") * 5, 0), []
+    learn(runs[:5])  # So that neither size pays for imports.
     for size in (100, 1_000):
         start = time.process_time(), time.perf_counter()
         learn(runs[:size])

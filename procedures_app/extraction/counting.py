@@ -14,7 +14,7 @@ _RECENT_FAILURES = 100
 def count(run: Run, evidence: Evidence, procedure_id: int) -> None:
     lesson = Lesson.objects.get_or_create(procedure_id=procedure_id)[0]
     evidence.procedure_id = procedure_id
-    evidence.save()
+    evidence.save(force_insert=True)
     if evidence.succeeded:
         lesson.successes = counted(lesson.successes, evidence.facts, 1)
         lesson.examples = with_example(lesson.examples, evidence.example)
@@ -52,11 +52,13 @@ def save_lesson(lesson: Lesson) -> None:
 def _remember(run: Run, sketch: Sketch, procedure_id: int) -> Pattern:
     identity = {"procedure_id": procedure_id, "agent_id": run.agent_id, "changes_key": sketch.changes_key}
     pattern = Pattern.objects.filter(**identity).first() or Pattern(**identity, tools_key=sketch.tools_key)
-    if adds_variety(sketch, members_of(pattern)):
-        pattern.members[str(run.pk)] = sketch.to_json()
     pattern.runs += 1
     pattern.last_run = run.pk
-    pattern.save()
+    if adds_variety(sketch, members_of(pattern)):
+        pattern.members[str(run.pk)] = sketch.to_json()
+        pattern.save()
+    else:
+        pattern.save(update_fields=["runs", "last_run"])
     return pattern
 
 

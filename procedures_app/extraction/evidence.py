@@ -52,7 +52,7 @@ def evidence_of(procedure: Procedure) -> dict[str, Any]:
         "suggested_pitfalls": [c.text for c in (mined.pitfalls if mined else []) if c.text not in document.pitfalls],
     }
     steps = [_of_step(step, document.steps[:at], tallies["successful"]) for at, step in enumerate(document.steps)]
-    said = {text: _of_claim(*claims[text], tallies) for part in texts.values() for text in part if text in claims}
+    said = {text: _of_claim(claims[text], tallies) for part in texts.values() for text in part if text in claims}
     _read_runs(procedure, [support for support in [*steps, *said.values()] if support])
     return {
         "runs": tallies["successful"].runs,
@@ -79,7 +79,8 @@ def _of_step(step: Step, earlier: list[Step], tally: Tally) -> _Support | None:
     return support
 
 
-def _of_claim(key: str, among: str, tallies: dict[str, Tally]) -> _Support:
+def _of_claim(claim: list[str], tallies: dict[str, Tally]) -> _Support:
+    key, among = claim
     tally = tallies[among]
     runs = min(tally.counts.get(key.removeprefix(_ABSENT), 0), tally.runs)
     return _Support([key], among, tally.runs - runs if key.startswith(_ABSENT) else runs)

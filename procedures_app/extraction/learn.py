@@ -12,7 +12,7 @@ from procedures_app.extraction.forget import drop_wording
 from procedures_app.extraction.placing import place
 from procedures_app.lifecycle.change import lock_team
 from procedures_app.lifecycle.learned import create_learned_draft, is_the_workers
-from procedures_app.models import Evidence, Lesson, Pattern, Procedure, Run, RunContent, TeamSettings
+from procedures_app.models import Evidence, Lesson, Pattern, Procedure, Run, TeamSettings
 
 _UNSUCCESSFUL = "The run did not succeed. It still informs pitfalls and statistics."
 
@@ -26,7 +26,7 @@ def learn_from_run(run_pk: int) -> None:
 
 
 def _learn(run_pk: int) -> set[int] | None:
-    """The procedures whose counts changed, or None if the run changed meanwhile and must be read again."""
+    """The procedures whose drafts may change, or None if the run changed meanwhile and must be read again."""
     run = Run.objects.select_related("content").filter(pk=run_pk).first()
     if run is None or run.success is None:
         return set()
@@ -37,9 +37,8 @@ def _learn(run_pk: int) -> set[int] | None:
 
     with transaction.atomic():
         lock_team(run.team_id)
-        now = Run.objects.select_for_update().get(pk=run_pk)
-        erased = not RunContent.objects.filter(run=run).exists()
-        if (now.success, now.fingerprint, erased) != (run.success, run.fingerprint, transcript is None):
+        now = Run.objects.select_for_update(of=["self"]).values_list("success", "fingerprint", "content").get(pk=run_pk)
+        if now != (run.success, run.fingerprint, run_pk if transcript else None):
             return None
         before = Evidence.objects.filter(pk=run_pk).first()
         former = before.procedure_id if before else None
@@ -56,7 +55,15 @@ def _learn(run_pk: int) -> set[int] | None:
             evidence_for=None if reason else target,
             job_of=target,
         )
-    return {pk for pk in (former, target) if pk}
+    if former or not target or not observation:
+        return {pk for pk in (former, target) if pk}
+    return {target} if _may_change_the_draft(observation, target) else set()
+
+
+def _may_change_the_draft(observation: Observation, procedure_id: int) -> bool:
+    """One more ordinary run among many moves little, so a draft is then written again as evidence grows by a tenth."""
+    changes = Lesson.objects.values_list("edition", flat=True).filter(pk=procedure_id).first() or 0
+    return changes % max(changes // 10, 1) == 0 or any(key.startswith("error") for key in observation.facts)
 
 
 def _record(run: Run, seen: Observation, before: Evidence | None, target: int | None, reason: str) -> int | None:
@@ -77,21 +84,27 @@ def _record(run: Run, seen: Observation, before: Evidence | None, target: int | 
         target = place(run, seen)
     if target is None and not reason:
         target = _left_empty(former) or _new_draft(run, seen)
+    if before:
+        before.delete()
     if target and counts:
         count(run, evidence, target)
     else:
-        evidence.save()
+        evidence.save(force_insert=True)
     return target
 
 
 def _needs_placing(target: int | None) -> bool:
-    return not target or not Procedure.objects.filter(pk=target).exclude(state="dismissed", patterns=None).exists()
+    if target and Pattern.objects.filter(procedure=target).exists():
+        return False
+    return not target or not Procedure.objects.filter(pk=target).exclude(state=Procedure.State.DISMISSED).exists()
 
 
 def _remembered(run: Run) -> Observation | None:
     """A run can be relabelled after its contents are gone."""
     evidence = Evidence.objects.filter(pk=run.pk).first()
-    return evidence and Observation(Sketch.from_json(evidence.sketch), evidence.facts, evidence.example, frozenset())
+    if evidence is None:
+        return None
+    return Observation(Sketch.from_json(evidence.sketch), evidence.facts, evidence.example, frozenset())
 
 
 def _reason_to_skip(run: Run, settings: TeamSettings, observation: Observation | None) -> str:

@@ -3,7 +3,7 @@
 from threading import Lock
 
 from cachetools import LRUCache, cached
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from procedures_app.core.mining.fitting import Profile
 from procedures_app.core.mining.grouping import Sketch, attempted_job, fitting_jobs
@@ -11,6 +11,8 @@ from procedures_app.core.mining.observation import Observation
 from procedures_app.models import Pattern, Procedure, Run
 
 _SHORTLIST = 60
+_OTHER_KINDS = 8
+_LONG_REQUEST = 10
 # What a person wrote or imported wins over a learned draft that fits about as well.
 _HEAD_START = 0.5
 _A_PERSONS = Q(curated_revision__gt=0) | ~Q(state__in=["draft", "dismissed"]) | ~Q(source="extracted")
@@ -18,11 +20,12 @@ _A_PERSONS = Q(curated_revision__gt=0) | ~Q(state__in=["draft", "dismissed"]) | 
 
 def place(run: Run, observation: Observation) -> int | None:
     """The id of the procedure whose job the run did or, if it failed, tried to do."""
-    sketch, jobs = observation.sketch, _shortlist(run, observation.sketch)
+    sketch, written = observation.sketch, _written_by_people(run)
+    jobs = _shortlist(run, sketch, {pk for pk, _, _ in written})
     scores = fitting_jobs(sketch, jobs)
-    for pk, source, profile in _written_by_people(run):
-        fit = profile.fit(sketch, invoked=profile.name in observation.invoked, succeeded=bool(run.success))
-        if fit:
+    for pk, source, profile in written:
+        invoked = profile is not None and profile.name in observation.invoked
+        if profile and (fit := profile.fit(sketch, invoked=invoked, succeeded=bool(run.success))):
             scores[pk] = max(scores.get(pk, 0), fit + _HEAD_START * (source != Procedure.Source.EXTRACTED))
     best = max(scores, key=scores.__getitem__, default=None)
     if run.success or (best is not None and (sketch.changes or observation.invoked)):
@@ -34,33 +37,32 @@ def members_of(pattern: Pattern) -> list[Sketch]:
     return [Sketch.from_json(pattern.members[key]) for key in sorted(pattern.members, key=int)]
 
 
-def _open_to(run: Run) -> QuerySet[Procedure]:
-    """An agent's run counts for its own procedures, and for shared ones that a person has taken up."""
-    return Procedure.objects.filter(Q(agent=run.agent_id) | (Q(agent=None) & _A_PERSONS), team_id=run.team_id)
-
-
-def _shortlist(run: Run, sketch: Sketch) -> dict[int, list[Sketch]]:
+def _shortlist(run: Run, sketch: Sketch, written: set[int]) -> dict[int, list[Sketch]]:
     patterns = Pattern.objects.filter(
-        Q(agent=run.agent_id) | Q(procedure__in=_open_to(run)), procedure__team_id=run.team_id
-    )
-    rows = list(patterns.order_by("-runs", "pk").values_list("pk", "changes_key", "tools_key", "last_run"))
-    changes, tools = sketch.changes_key, sketch.tools_key
-    alike = [row for row in rows if row[1] == changes]
-    latest = sorted(alike, key=lambda row: -row[3])
-    # The best supported of any kind are there to place failed runs, and to show which words every request has.
-    chosen = [*rows[: _SHORTLIST // 2], *alike[:_SHORTLIST], *latest[:_SHORTLIST]]
-    chosen += [row for row in alike if row[2] == tools][:_SHORTLIST]
+        Q(agent=run.agent_id) | Q(procedure__agent=run.agent_id) | Q(procedure__in=written),
+        procedure__team_id=run.team_id,
+    ).order_by("-runs", "pk")
+    alike = patterns.filter(changes_key=sketch.changes_key)
+    chosen = set(alike[:_SHORTLIST])
+    if len(chosen) == _SHORTLIST:
+        chosen.update(alike.order_by("-last_run")[:_SHORTLIST], alike.filter(tools_key=sketch.tools_key)[:_SHORTLIST])
+    # Jobs with other changes help to place a failed run, and show which words of a long request are in every one.
+    if not run.success or len(sketch.asked) >= _LONG_REQUEST:
+        chosen.update(patterns[: _OTHER_KINDS if run.success else _SHORTLIST])
     jobs: dict[int, list[Sketch]] = {}
-    for pattern in Pattern.objects.filter(pk__in={row[0] for row in chosen}).order_by("pk"):
+    for pattern in sorted(chosen, key=lambda pattern: pattern.pk):
         jobs.setdefault(pattern.procedure_id, []).extend(members_of(pattern))
     return jobs
 
 
-def _written_by_people(run: Run) -> list[tuple[int, str, Profile]]:
-    procedures = _open_to(run).filter(_A_PERSONS).exclude(state__in=Procedure.PUT_AWAY)
-    rows = procedures.order_by("pk").values_list("pk", "source", "draft_sha256", "canonical__sha256")
-    found = [(pk, source, _profile(pk, published or draft)) for pk, source, draft, published in rows]
-    return [(pk, source, profile) for pk, source, profile in found if profile]
+def _written_by_people(run: Run) -> list[tuple[int, str, Profile | None]]:
+    """What a person has written or taken up, for this run's agent or for all. One that is put away has no profile."""
+    procedures = Procedure.objects.filter(_A_PERSONS, Q(agent=run.agent_id) | Q(agent=None), team_id=run.team_id)
+    rows = procedures.order_by("pk").values_list("pk", "source", "state", "draft_sha256", "canonical__sha256")
+    return [
+        (pk, source, None if state in Procedure.PUT_AWAY else _profile(pk, published or draft))
+        for pk, source, state, draft, published in rows
+    ]
 
 
 @cached(LRUCache(maxsize=5_000), lock=Lock())

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from procedures_app.core.mining.commands import shell_flags
+from procedures_app.core.mining.commands import endpoint_arguments, shell_flags
 from procedures_app.core.mining.placeholders import Placeholders
 from procedures_app.core.mining.provenance import Provenance
 from procedures_app.core.mining.steps import shell_line, split_step
@@ -17,7 +17,8 @@ from procedures_app.core.runs.transcript import Transcript
 _CALLS_A_STEP = 25
 _TYPES = {bool: "boolean", int: "number", float: "number", dict: "object", list: "array"}
 # What a general tool was told to do is already the step's name.
-_PLUMBING = ("method", "http_method", "url", "endpoint", "uri", "headers", "command", "action", "operation", "sql")
+_PLUMBING = ("method", "http_method", "headers", "command", "action", "operation", "sql")
+_ADDRESSES = ("url", "endpoint", "path", "uri")
 _BODIES = ("body", "json", "data", "params", "fields")
 
 
@@ -63,6 +64,10 @@ def _arguments(visit: Visit, hidden: Placeholders) -> dict[str, Any]:
     given = _fields(visit.call.arguments, hidden)
     if not split_step(visit.step)[1]:
         return given
+    url = next((given[key] for key in _ADDRESSES if isinstance(given.get(key), str)), None)
+    if url and " /" in visit.step:
+        given = {key: value for key, value in given.items() if key not in _ADDRESSES}
+        given = _fields(endpoint_arguments(url, split_step(visit.step)[1]), hidden) | given
     for key in _BODIES:
         if body := _fields(structured(given.get(key)), hidden):
             del given[key]

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from itertools import takewhile
+from urllib.parse import parse_qsl
 
 from procedures_app.core.mining.words import word_set
 
@@ -59,6 +60,19 @@ def endpoint(method: str, url: str) -> str:
         fixed = re.fullmatch(r"v\d{1,2}|[a-z][a-zA-Z_-]{0,29}(\.[a-z][a-zA-Z]+)?", part)
         parts.append(part if fixed and not member and not owned else "{id}")
     return f"{method.upper() if method.upper() in _METHODS else 'GET'} /{'/'.join(parts)}"
+
+
+def endpoint_arguments(url: str, template: str) -> dict[str, str]:
+    """What stood where an endpoint has `{id}`, named after its collection, and the query's parameters."""
+    path, _, query = url[:_LONGEST].partition("?")
+    parts = [part for part in template.partition(" ")[2].split("/") if part]
+    given = [part for part in path.split("/") if part][-len(parts) :]
+    ids = {
+        f"{before.removesuffix('s')}_id": value
+        for before, part, value in zip(["{id}", *parts], parts, given, strict=False)
+        if part == "{id}" and before != "{id}"
+    }
+    return ids | dict(parse_qsl(query))
 
 
 def sql_statement(text: str) -> str | None:

@@ -1,6 +1,7 @@
 """Whether a step changes something or only reads."""
 
 import re
+from functools import lru_cache
 
 from procedures_app.core.mining.steps import bare_name, split_step
 from procedures_app.core.mining.words import name_words, word_set
@@ -33,6 +34,7 @@ _FAMILY_OF = {member: family for family, members in _FAMILIES.items() for member
 _PREPARATION = re.compile(r"git (add|stash|checkout|switch|branch|fetch|pull)|(npm|pnpm|yarn|pip|uv pip) install")
 
 
+@lru_cache(maxsize=4_096)
 def family(step: str) -> str:
     """The same name for steps that are different ways to do one thing."""
     tool, operation = split_step(step)
@@ -41,6 +43,7 @@ def family(step: str) -> str:
     return _FAMILY_OF.get(operation or bare_name(tool).lower(), step)
 
 
+@lru_cache(maxsize=4_096)
 def way(step: str) -> str:
     """As `family`, but also the same for `find_user_by_email` and `find_user_by_phone`."""
     return family(step) if split_step(step)[1] else re.split(r"_by_|-by-|(?<=[a-z])By(?=[A-Z])", family(step))[0]
@@ -48,6 +51,10 @@ def way(step: str) -> str:
 
 def hands_over(step: str) -> bool:
     return bool(_HAND_OVER.search(" ".join(name_words(bare_name(step)))))
+
+
+def delegates(step: str) -> bool:
+    return bare_name(step) in ("Task", "Agent", "task")
 
 
 def acts(step: str, definition: ToolDefinition | None = None) -> bool:
@@ -58,7 +65,7 @@ def acts(step: str, definition: ToolDefinition | None = None) -> bool:
         return kind == EDIT_FILES
     if operation:
         return _operation_acts(operation)
-    if hands_over(step) or bare_name(tool) in ("Task", "Agent", "task"):  # Passing work on changes nothing itself.
+    if hands_over(step) or delegates(step):  # Passing work on changes nothing itself.
         return False
     words = name_words(bare_name(tool))
     if "open" in words and {"file", "document", "doc", "url", "page", "link"}.intersection(words):

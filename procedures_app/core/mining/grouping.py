@@ -63,7 +63,9 @@ def likeness(run: Sketch, member: Sketch) -> float:
     """From 0 to 2; `FITS` or more means the same job."""
     if run.changes != member.changes:
         return 0.0
-    tools = _shared(run.tools, member.tools) * math.sqrt(_shared(run.settings, member.settings))
+    # A conversation strays into side questions on its way to a change, so there an extra look-up matters less.
+    alike = overlap if run.changes and run.said and member.said else _shared
+    tools = alike(run.tools, member.tools) * math.sqrt(_shared(run.settings, member.settings))
     if not run.asked or not member.asked:
         return tools * 4 / 3  # With no request to go by, three quarters of the tools must do.
     asked = overlap(run.asked, member.asked)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from procedures_app.core.document import Parameter, Step
-from procedures_app.core.mining.effects import family, hands_over
+from procedures_app.core.mining.effects import delegates, family, hands_over
 from procedures_app.core.mining.outline import USUAL, Stage
 from procedures_app.core.mining.phrasing import code, is_command, spoken, title
 from procedures_app.core.mining.steps import split_step
@@ -110,9 +110,13 @@ class Instructions:
 
     def _repeats(self, step: str) -> list[str]:
         runs, varied = self._tally.count("step", step), self._tally.of("each", step)
-        if family(step) != step or is_command(step) or not varied or varied[0][1] < _OFTEN * runs:
+        if family(step) != step or delegates(step) or is_command(step) or not varied or varied[0][1] < _OFTEN * runs:
             return []
-        arguments = [name for (name,), count in varied if count == varied[0][1]]
+        if split_step(step)[1]:  # What varies is the address or the statement.
+            return ["Repeat for each record concerned."]
+        arguments = [name for (name,), count in varied if count == varied[0][1] and self._sources(step, name)]
+        if not arguments:
+            return ["Repeat as needed."]
         # Of several that vary together, an id names the thing; the rest describe it.
         name = min(arguments, key=lambda name: (not spoken(name).endswith("ID"), len(name)))
         return [f"Repeat for each {spoken(name).removesuffix(' ID').replace('ID', 'record')} concerned."]
@@ -129,4 +133,4 @@ class Instructions:
             for name in self._arguments(step)
             if any(f"{source} ".startswith(f"{origin} ") for source in self._sources(step, name))
         ]
-        return [f"Do this if you still need {listed(needed[:2], 'or')}."] if needed else []
+        return [f"Do this if you still need {needed[0]}."] if needed else []

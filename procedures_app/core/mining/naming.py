@@ -99,7 +99,11 @@ def _name_from_request(example: str, shares: dict[str, float]) -> str:
     words = list({stem(word): word for word in content_words(example) if word.isascii()}.values())
     ranked = sorted(words, key=lambda word: -shares.get(stem(word), 0))[:_NAME_WORDS]
     kept = [word for at, word in enumerate(ranked) if at < 3 or shares.get(stem(word), 0) >= 0.4]
-    return slugify_name(" ".join(word for word in words if word in kept)) if len(kept) > 1 else ""
+    return (
+        slugify_name(" ".join(word for word in words if word in kept))
+        if len(kept) > 1 or len(words) == len(example.split())
+        else ""
+    )
 
 
 def _name_from_tools(steps: list[str]) -> str:

@@ -38,6 +38,7 @@ from procedures_app.core.mining.words import content_words, terms
 from procedures_app.core.runs.transcript import Transcript
 
 AGAIN = " (again)"  # Marks a step that is taken once more after a change, to see its effect.
+_LONG_REQUEST = 1_000
 _MOST_STEPS = 40
 _MOST_FACTS = 1_500
 _YES = re.compile(r"\b(yes|yeah|yep|confirm(ed)?|proceed|go ahead|approved?|do it|sounds good|correct)\b", re.I)
@@ -68,6 +69,8 @@ def observe(transcript: Transcript) -> Observation:
     # What the agent searched for is the request again, in plainer words.
     topics = [leaf.text for visit in visits[:5] for leaf in leaves(visit.call.arguments) if leaf.field in TOPICS]
     asked = terms(placeholders.without_values(request)) | terms(placeholders.without_values(" ".join(topics)), 6)
+    if len(request) > _LONG_REQUEST:  # After a long preamble, the task comes last.
+        asked |= terms(placeholders.without_values(request[-_LONG_REQUEST // 2 :].partition(" ")[2]))
     last_call = len(transcript.tool_calls)
     invoked = [call.arguments for call in transcript.tool_calls if own_tool(call.tool) == "invoke_procedure"]
     names = frozenset(leaf.text for given in invoked for leaf in leaves(given) if leaf.path == ("name",))

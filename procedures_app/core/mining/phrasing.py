@@ -8,6 +8,7 @@ from procedures_app.core.mining.effects import (
     READ_FILES,
     READING_VERBS,
     SEARCH_FILES,
+    delegates,
     family,
     hands_over,
     way,
@@ -46,6 +47,8 @@ def spoken(name: str) -> str:
 
 def action_words(step: str) -> list[str]:
     """What a step does, verb first: `slack_post_message` gives post, slack, message."""
+    if family(step) in _FAMILIES:
+        return family(step).split()
     tool, operation = split_step(step)
     verb, _, target = operation.removeprefix("curl ").partition(" ")
     if verb in _METHODS and target.startswith("/"):
@@ -59,6 +62,8 @@ def action_words(step: str) -> list[str]:
         return [words[-1], *words[:-1]] if len(words) > 1 and words[-1] in _VERBS else [_METHODS[verb], *words]
     if verb.isupper():
         return name_words(f"{_STATEMENTS.get(verb, verb)} {target}")
+    if is_command(step):
+        return name_words(operation) or ["run"]
     words = name_words(
         f"{operation} {bare_name(tool) if operation in _VERBS else ''}" if operation else bare_name(tool)
     )
@@ -73,6 +78,8 @@ def action(step: str, article: str = "the") -> str:
     if is_command(step):
         command = split_step(step)[1]
         return _COMMANDS.get(command) or ("run the tests" if _TESTS.match(command) else f"run {command}")
+    if delegates(step):
+        return "give part of the work to a sub-agent"
     if hands_over(step) and "human" in step.lower():
         return "hand over to a person"
     verb, *rest = action_words(step)

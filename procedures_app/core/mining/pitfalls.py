@@ -32,7 +32,9 @@ def _errors(stages: list[Stage], tally: Tally) -> Iterator[Claim]:
 
 
 def _teaches(step: str, fix: list[str], tally: Tally) -> bool:
-    """Seen once, a look-up that worked with other values was a slip of the pen."""
+    """Seen once, a look-up that worked with other values was a slip, and another change was a change of mind."""
+    if fix[0] == "instead":
+        return not tally.count("acts", fix[1])
     return fix[0] != "changed" or bool(fix[1] and tally.count("acts", step))
 
 

@@ -72,6 +72,7 @@ class Placeholders:
         if len(text) > _LONGEST:  # Half a value would not be recognised, so the last word goes too.
             text = re.sub(r"\S{0,80}$", "", text[:_LONGEST])
         text = re.sub(r"<(?=[^<>]*[^a-z_<>][^<>]*>)([^<>]*)>", r"\1", text)
+        text = re.sub(r"^/(?=[a-z-]+(\s|$))", "", text)  # A slash command is not a path.
         for label, shape in _SHAPES:
             text = shape.sub(f"<{label}>", text)
         lowered = text.lower()

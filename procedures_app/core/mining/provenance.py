@@ -34,8 +34,10 @@ class Provenance:
 
     def returned(self, step: str, result: Any) -> None:
         for leaf in leaves(result):
+            if (text := _plain(leaf.text[:_TEXT])) in self._first:
+                continue
             owner = Leaf(leaf.path[:-1], "").field if leaf.field == "id" else ""  # A bare `id` says too little.
-            text, source = _plain(leaf.text[:_TEXT]), Source("result", step, owner or leaf.field)
+            source = Source("result", step, owner or leaf.field)
             if " " not in text or text not in self._said:
                 self._first.setdefault(text, source)
             if len(text) > 60 or not leaf.path:  # Prose or a listing: only what looks like an id or a path counts.
@@ -49,7 +51,7 @@ class Provenance:
 
     def _source(self, text: str) -> Source:
         source = self._first.get(text)
-        if source and (source == USER or len(text) > 2):  # A 1 or a 10 is in most results by chance.
+        if source and (source == USER or len(text) > 2 or text.isalpha()):  # A 1 or a 10 is in most results by chance.
             return source
         return USER if len(text) > 3 and text in self._said else AGENT
 

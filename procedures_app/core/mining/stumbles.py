@@ -43,7 +43,8 @@ def stumbles(visits: list[Visit], placeholders: Placeholders) -> Iterator[tuple[
     failures = [(at, visit) for at, visit in enumerate(visits) if visit.failed]
     for at, visit in failures[:_MOST]:
         error = visit.call.error or ""
-        shared = sum(other.index == visit.index for other in visits) > 1  # Which command of the line failed is unknown.
+        # Which command of a line failed is unknown.
+        shared = sum(other.index == visit.index for other in visits[max(at - 1, 0) : at + 2]) > 1
         if shared or _PASSING.search(error[:2_000]):
             continue
         remedy = _remedy(visit, visits[at + 1 : at + 1 + _LOOK_AHEAD])
@@ -63,11 +64,13 @@ def _edits(remedy: tuple[str, str]) -> bool:
 
 def _remedy(failure: Visit, later: list[Visit]) -> tuple[str, str] | None:
     worked = [visit for visit in later if not visit.failed]
-    again = next((visit for visit in worked if visit.step == failure.step), None)
+    again = next((visit for visit in worked if family(visit.step) == family(failure.step)), None)
     between = [visit for visit in worked if not again or visit.index < again.index]
     if again and again.call.arguments == failure.call.arguments:
         helped = [visit for visit in between if visit.acts] or between
         return ("first", helped[-1].step) if helped else ("retry", "")
+    if again and family(again.step) != again.step:  # Two edits never have the same arguments.
+        return ("first", between[-1].step) if between else ("changed", "")
     if again:
         return _difference(failure, again)
     words = set(name_words(failure.step))

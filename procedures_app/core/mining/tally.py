@@ -45,10 +45,12 @@ class Tally:
     def __init__(self, counts: Mapping[str, int]) -> None:
         self.counts = counts
         self.runs = counts.get("run", 0)
-        self._kinds: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
+        self._starting: dict[tuple[str, ...], list[tuple[list[str], int]]] = defaultdict(list)
         for key, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
             kind, *parts = key.split("\t")
-            self._kinds[kind].append((parts, count))
+            self._starting[kind,].append((parts, count))
+            if parts:
+                self._starting[kind, parts[0]].append((parts, count))
 
     def count(self, *parts: str) -> int:
         return self.counts.get("\t".join(parts), 0)
@@ -59,4 +61,5 @@ class Tally:
     def of(self, kind: str, *start: str) -> list[tuple[list[str], int]]:
         """The remaining parts of each fact that starts this way, commonest first."""
         size, wanted = len(start), list(start)
-        return [(parts[size:], count) for parts, count in self._kinds[kind] if parts[:size] == wanted]
+        near = self._starting[kind, *start[:1]]
+        return [(parts[size:], count) for parts, count in near if parts[:size] == wanted]

@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import Any, NamedTuple
 
 from procedures_app.core.mining.steps import shell_line
@@ -12,6 +10,8 @@ from procedures_app.core.mining.words import FILLER, name_words, word_set
 from procedures_app.core.runs.transcript import Transcript
 
 _MOST_LEAVES = 2_000
+_MOST_RESULTS = 300
+_OF_A_PERSON = re.compile("mail|phone|birth|dob")
 _PERSONAL = word_set(
     "name firstname lastname surname username email mail phone address street city zip postcode user customer "
     "owner author assignee sender recipient recipients attendees participants contact employee patient passenger "
@@ -29,7 +29,12 @@ class Leaf(NamedTuple):
     @property
     def field(self) -> str:
         """The nearest key that is a field's name. Keys can be values too, as in a map from ids to records."""
-        return next((key for key in reversed(self.path) if is_field(key)), "")
+        return _field_of(self.path)
+
+
+@lru_cache(maxsize=4_096)
+def _field_of(path: tuple[str, ...]) -> str:
+    return next((key for key in reversed(path) if is_field(key)), "")
 
 
 @lru_cache(maxsize=4_096)
@@ -50,7 +55,9 @@ def structured(value: Any) -> Any:
 
 
 def leaves(value: Any) -> list[Leaf]:
-    return list(islice(_walk(structured(value), ()), _MOST_LEAVES))
+    found: list[Leaf] = []
+    _collect(structured(value), (), found, 0)
+    return found
 
 
 def is_choice(key: str, value: Any) -> bool:
@@ -61,13 +68,13 @@ def is_choice(key: str, value: Any) -> bool:
 def private_values(transcript: Transcript) -> dict[str, str]:
     """Lower-cased words and phrases that belong to this run, each with the name of its placeholder."""
     found: dict[str, str] = {}
-    for call in transcript.tool_calls:
+    for index, call in enumerate(transcript.tool_calls):
         for leaf in leaves(call.arguments) if shell_line(call) is None else []:
             topic = leaf.field in TOPICS and leaf.text == leaf.text.lower()
             if not topic and not is_choice(leaf.field, leaf.text):
                 _note(found, leaf, by_word=_is_personal(leaf))
-        results = leaves(call.result)
-        people = {leaf.path[:-1] for leaf in results if re.search("mail|phone|birth|dob", leaf.field)}
+        results = leaves(call.result) if index < _MOST_RESULTS else []
+        people = {leaf.path[:-1] for leaf in results if _OF_A_PERSON.search(leaf.field)}
         for leaf in results:  # Codes of places, accounts and bookings.
             if leaf.text.isupper() and leaf.field and not CHOICES.intersection(name_words(leaf.field)):
                 _note(found, leaf, by_word=False)
@@ -89,7 +96,7 @@ def _is_personal_field(field: str) -> bool:
 
 def _note(found: dict[str, str], leaf: Leaf, *, by_word: bool) -> None:
     text = leaf.text.strip().lower()
-    if not 2 <= len(text) <= 120 or text in FILLER:
+    if not 2 <= len(text) <= 120 or text in FILLER or (text in found and not by_word):
         return
     owner = Leaf(leaf.path[:-1], "").field
     label = owner.removesuffix("s") if leaf.field == "name" and owner and not by_word else leaf.field
@@ -101,14 +108,11 @@ def _note(found: dict[str, str], leaf: Leaf, *, by_word: bool) -> None:
                 found.setdefault(word, "name" if "@" in text else label)
 
 
-def _walk(value: Any, path: tuple[str, ...], depth: int = 0) -> Iterator[Leaf]:
-    if depth > 12:
-        return
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from _walk(inner, (*path, str(key)), depth + 1)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _walk(inner, path, depth + 1)
+def _collect(value: Any, path: tuple[str, ...], found: list[Leaf], depth: int) -> None:
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else ((None, inner) for inner in value):
+            if len(found) >= _MOST_LEAVES or depth > 12:
+                break
+            _collect(inner, path if key is None else (*path, str(key)), found, depth + 1)
     elif value is not None and not isinstance(value, bool):
-        yield Leaf(path, str(value).encode(errors="replace").decode().replace("\0", ""))
+        found.append(Leaf(path, str(value)))

@@ -36,7 +36,7 @@ def _checks(stages: list[Stage], tally: Tally) -> Iterator[Claim]:
     final = final_stages(stages)
     for stage in final:
         step = stage.tools[0]
-        if family(step) == step or len(stages) == 1 or not stage.acts:
+        if family(step) == step or (stage is final[-1] and not tally.of("checked")) or not stage.acts:
             claim = _result(step, stage.acts, tally)
             if stage is final[-1] or claim.fact != fact("step", step):
                 yield claim

@@ -63,9 +63,14 @@ def stem(word: str) -> str:
     return _STANDS_FOR.get(root, root)
 
 
+@lru_cache(maxsize=4_096)
+def _name_words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
 def name_words(name: str) -> list[str]:
     """`getOrder_details` gives `get`, `order`, `details`."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return list(_name_words(name[:300]))
 
 
 def content_words(text: str) -> list[str]:

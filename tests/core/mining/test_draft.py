@@ -95,3 +95,13 @@ CALLS = st.builds(
 def test_any_runs_give_a_valid_document_or_none(runs):
     document = drafted(runs)
     assert document is None or parse_document(document.model_dump()) == document
+
+
+def test_an_endpoints_ids_and_body_are_its_arguments():
+    calls = [
+        call("http", {"charge": "ch_991"}, method="GET", url="https://shop.example/v1/orders/1234"),
+        call("http", method="POST", url="/v1/orders/1234/refund", body='{"charge": "ch_991"}'),
+    ]
+    document = drafted([Transcript(request="Refund order 1234", tool_calls=calls)])
+    assert [step.title for step in document.steps] == ["Get the order", "Refund the order"]
+    assert "`order_id` from the user; `charge` from step 1" in document.steps[1].details
