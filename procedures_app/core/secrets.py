@@ -34,7 +34,7 @@ _SHAPES = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"^(?:[A-Z]+(?:[_-][A-Z]+)+|PASSWORD|TOKEN|SECRET|password|pass|secret|\$[A-Za-z_]+|%\w+%|<.*>|\[.*\]|\$?\{.*\})$"
-    r"|(?i:(?<![a-z])your(?![a-z])|example|placeholder|redacted|change_?me|x{5})|\.\.\.|…|\*{3}"
+    r"|(?i:(?<![a-z])your(?![a-z])|example|placeholder|redacted|change_?me|x{5}|^(?:abc|test|pass(?:word)?|secret)123\d*$)|\.\.\.|…|\*{3}"
 )
 _lock = threading.Lock()
 

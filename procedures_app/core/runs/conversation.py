@@ -22,7 +22,8 @@ class Conversation:
         self._calls: list[ToolCall] = []
         self._turns: list[Turn] = []
         self._tools: dict[str, ToolDefinition] = {}
-        self._waiting: list[tuple[Any, ToolCall]] = []
+        self._by_id: dict[str, ToolCall] = {}
+        self._waiting: list[tuple[Any, ToolCall]] = []  # The latest reply's calls that have no result yet.
 
     def say(self, role: Literal["user", "assistant"], text: str) -> None:
         if text.strip():
@@ -30,7 +31,7 @@ class Conversation:
 
     def next_reply(self) -> None:
         """A call that had no result before the model spoke again must not take a later call's unnamed result."""
-        self._waiting = [(call_id, call) for call_id, call in self._waiting if call_id]
+        self._waiting = []
 
     def call(self, tool: Any, arguments: Any, *, path: str, call_id: Any = None) -> ToolCall:
         """`path` is where the tool's name stands."""
@@ -40,16 +41,20 @@ class Conversation:
         call = ToolCall(tool=_tool_name(tool, path), arguments={} if arguments == "" else json_or_text(arguments))
         self._calls.append(call)
         self._waiting.append((call_id, call))
+        if call_id:
+            self._by_id[str(call_id)] = call
         return call
 
     def answer(self, result: Any, *, call_id: Any = None, tool: Any = None, failed: bool = False) -> None:
         """A result goes to the call with its id, or else to the first that waits. One with no call is dropped."""
-        waiting = list(enumerate(self._waiting)) if self._waiting else []
-        fitting = [place for place, (known, _) in waiting if call_id and known == call_id] or [
-            place for place, (known, call) in waiting if not (call_id and known) and (not tool or tool == call.tool)
-        ]
-        if fitting:
-            record_result(self._waiting.pop(fitting[0])[1], result, failed=failed)
+        # Some models give every call the same id, so the latest reply's calls come first.
+        same_id = (call for known, call in self._waiting if call_id and known == call_id)
+        no_id = (call for known, call in self._waiting if not (call_id and known) and (not tool or tool == call.tool))
+        earlier = self._by_id.pop(str(call_id), None)
+        call = next(same_id, None) or earlier or next(no_id, None)
+        if call is not None:
+            self._waiting = [waiting for waiting in self._waiting if waiting[1] is not call]
+            record_result(call, result, failed=failed)
 
     def define(self, definitions: Any, path: str) -> None:
         """Takes OpenAI's, Anthropic's and MCP's shapes, or bare names."""

@@ -1,5 +1,6 @@
 """The runs in files and folders. What is wrong with one is said in its place, and the rest are still read."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 from orgchart.errors import Invalid
 from procedures_app.core import limits
-from procedures_app.core.runs.formats import claude_code, messages
+from procedures_app.core.runs.formats import claude_code, messages, spans
 from procedures_app.core.validation import load_json
 
 _LINES = (".jsonl", ".ndjson")
@@ -44,31 +45,60 @@ def _files_in(folder: Path) -> list[Path]:
 def _read_file(path: Path) -> Iterator[FileRun]:
     # A session is written one message a line, so such lines make one run between them.
     session: list[Any] = []
+    traces: dict[str, list[tuple[str, Any]]] = defaultdict(list)
     session_place, empty = "", True
-    for run in _document(path) if path.suffix.lower() == ".json" else _lines(path):
+    for run in _values(path):
         empty = False
         if run.problem:
             yield run
+        elif spans.recognises(run.data) or spans.is_span(run.data):
+            yield from _sort_spans(run, traces)
         elif _is_message(run.data):
             if kept := claude_code.reduced(run.data) if claude_code.recognises(run.data) else run.data:
                 session_place = session_place or run.place
                 session.append(kept)
         elif isinstance(run.data, list):
             yield FileRun(run.place, {"messages": run.data})
+        elif session and isinstance(run.data, dict) and "type" in run.data and not _is_run(run.data):
+            continue  # Claude Code gains new kinds of record with its releases.
         elif isinstance(run.data, dict):
             yield run
         else:
             yield FileRun(run.place, problem="A run is an object, or a list of messages.")
     if session:
         yield FileRun(session_place, {"messages": session})
+    for trace in traces.values():
+        yield FileRun(trace[0][0], {"messages": [span for _, span in trace]})
     if empty:
         yield FileRun(str(path), problem="This file holds no runs.")
 
 
+def _sort_spans(run: FileRun, traces: dict[str, list[tuple[str, Any]]]) -> Iterator[FileRun]:
+    """A collector writes a batch a line: each may hold several traces, and a trace may run over several."""
+    try:
+        for span, path in spans.unread_spans([run.data] if spans.is_span(run.data) else run.data):
+            try:
+                traces[spans.read_span(span, path).trace_id].append((run.place, span))
+            except Invalid as refusal:
+                yield FileRun(run.place, problem=refusal.message)
+    except Invalid as refusal:
+        yield FileRun(run.place, problem=refusal.message)
+
+
 def _is_message(value: Any) -> bool:
-    if not isinstance(value, dict) or "messages" in value or "request" in value:
-        return False
-    return claude_code.recognises(value) or messages.recognises(value)
+    return (claude_code.recognises(value) or messages.recognises(value)) and not _is_run(value)
+
+
+def _is_run(value: dict[str, Any]) -> bool:
+    return "messages" in value or "request" in value
+
+
+def _values(path: Path) -> Iterator[FileRun]:
+    for run in _document(path) if path.suffix.lower() == ".json" else _lines(path):
+        if isinstance(run.data, list) and not any(_is_message(item) for item in run.data):
+            yield from (FileRun(f"{run.place} (item {number})", item) for number, item in enumerate(run.data, 1))
+        else:
+            yield run
 
 
 def _document(path: Path) -> Iterator[FileRun]:
@@ -79,8 +109,6 @@ def _document(path: Path) -> Iterator[FileRun]:
     run = _parsed(place, path.read_bytes())
     if run.problem and "Extra data" in run.problem:  # One run a line, under the other extension.
         yield from _lines(path)
-    elif isinstance(run.data, list) and not any(_is_message(item) for item in run.data):
-        yield from (FileRun(f"{place} (run {number})", item) for number, item in enumerate(run.data, 1))
     else:
         yield run
 

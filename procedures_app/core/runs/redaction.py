@@ -23,7 +23,7 @@ _SCHEME = re.compile(r"^(?:bearer|basic|token) +", re.IGNORECASE)
 
 def redact(transcript: Transcript) -> Transcript:
     calls, turns, tools = transcript.tool_calls, transcript.turns, transcript.tool_definitions
-    request, contents, said, described = redact_json(
+    (request, contents, said, described), _ = redact_json(
         [
             transcript.request,
             [{"arguments": call.arguments, "result": call.result, "error": call.error} for call in calls],
@@ -41,11 +41,15 @@ def redact(transcript: Transcript) -> Transcript:
     )
 
 
-def redact_json(value: Any) -> Any:
-    """A copy with each secret replaced where it was found, and wherever else the same value stands."""
+def redact_json(value: Any) -> tuple[Any, set[str]]:
+    """A copy with each secret replaced where it was found and wherever else it stands, and those secrets."""
     redactor = _Redactor()
     value = redactor.clean(value)
-    return _Redactor(repeats=redactor.found).clean(value) if redactor.found else value
+    return without(redactor.found, value), redactor.found
+
+
+def without(secrets: set[str], value: Any) -> Any:
+    return _Redactor(repeats=secrets).clean(value) if secrets else value
 
 
 class _Redactor:

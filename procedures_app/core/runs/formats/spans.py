@@ -1,0 +1,125 @@
+"""OpenTelemetry spans out of JSON: OTLP, Tempo's export, or a list as the Python SDK and Phoenix write them."""
+
+import base64
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from orgchart.errors import Invalid
+from procedures_app.core.runs.content import an_object, as_text, join, objects
+from procedures_app.core.validation import check_storable
+
+SUCCESS = "proclib.success"
+# Only what a transcript is made from is kept: a span may also hold headers, queries and much else.
+_KEPT = re.compile(
+    r"proclib\.success$|gen_ai\.(operation\.name|tool\.|(input|output)\.messages|prompt\.\d|completion\.\d)"
+    r"|llm\.(input_messages|output_messages|tools|request\.functions)\.|openinference\.span\.kind|tool\.(name|id|desc)"
+    r"|tool_call\.id|(input|output)\.value|tool_(arguments|response)$|gcp\.vertex\.agent\.tool_|error\.type"
+    r"|traceloop\.(span\.kind|entity\.(name|input|output))"
+)
+_ERROR_CODES = (2, "STATUS_CODE_ERROR", "ERROR")
+
+
+class Span(BaseModel):
+    trace_id: str
+    span_id: str
+    parent_id: str  # Empty for the root.
+    start: int  # Nanoseconds.
+    error: str | None  # Empty when it failed without a message.
+    attributes: dict[str, Any]
+
+
+def recognises(data: Any) -> bool:
+    if isinstance(data, list):
+        return bool(data) and is_span(data[0])
+    return isinstance(data, dict) and ("resourceSpans" in data or "batches" in data)
+
+
+def is_span(data: Any) -> bool:
+    return isinstance(data, dict) and (
+        {"traceId", "spanId"} <= data.keys() or (isinstance(data.get("context"), dict) and "span_id" in data["context"])
+    )
+
+
+def unread_spans(data: Any, path: str = "") -> Iterator[tuple[dict[str, Any], str]]:
+    """Each span as it came, with its path, so that a caller can refuse one and keep the rest."""
+    if isinstance(data, list):
+        yield from objects(data, path)
+        return
+    key = "batches" if "batches" in an_object(data, path) else "resourceSpans"
+    for resource, at in objects(data.get(key), join(path, key)):
+        for scopes in ("scopeSpans", "instrumentationLibrarySpans"):
+            for scope, scope_at in objects(resource.get(scopes), f"{at}.{scopes}"):
+                for span, span_at in objects(scope.get("spans"), f"{scope_at}.spans"):
+                    yield with_hex_ids(span) if key == "batches" else span, span_at
+
+
+def with_hex_ids(span: dict[str, Any]) -> dict[str, Any]:
+    """Protobuf's own JSON, which Tempo writes, has ids in base64."""
+    return span | {
+        key: base64.b64decode(span[key]).hex()
+        for key in ("traceId", "spanId", "parentSpanId")
+        if re.fullmatch("[A-Za-z0-9+/]{22}==|[A-Za-z0-9+/]{11}=", str(span.get(key)))
+    }
+
+
+def read_span(span: dict[str, Any], path: str) -> Span:
+    context = an_object(span.get("context") or {}, f"{path}.context")
+    parent = span.get("parentSpanId") or span.get("parent_id")
+    attributes = _attributes(span.get("attributes"), f"{path}.attributes")
+    read = Span(
+        trace_id=_id(span.get("traceId") or context.get("trace_id"), 32, f"{path}.traceId"),
+        span_id=_id(span.get("spanId") or context.get("span_id"), 16, f"{path}.spanId"),
+        parent_id=_id(parent, 16, f"{path}.parentSpanId") if parent and parent != "0" * 16 else "",
+        start=_start(span, path),
+        error=_error(span, path),
+        attributes={key: value for key, value in attributes.items() if _KEPT.match(key)},
+    )
+    check_storable({"attributes": read.attributes, "status": read.error}, (path,))
+    return read
+
+
+def _id(value: Any, digits: int, path: str) -> str:
+    text = value.lower().removeprefix("0x") if isinstance(value, str) else ""
+    if not re.fullmatch(f"[0-9a-f]{{{digits}}}", text) or not text.strip("0"):
+        raise Invalid.at(path, f"An id is {digits} hexadecimal digits, not all zero.")
+    return text
+
+
+def _start(span: dict[str, Any], path: str) -> int:
+    try:
+        if isinstance(span.get("start_time"), str):
+            return int(datetime.fromisoformat(span["start_time"]).timestamp() * 1e9)
+        return int(span.get("startTimeUnixNano") or span.get("start_time") or 0)
+    except (TypeError, ValueError, OverflowError):
+        raise Invalid.at(f"{path}.startTimeUnixNano", "This is not a time.") from None
+
+
+def _error(span: dict[str, Any], path: str) -> str | None:
+    status = an_object(span.get("status") or {}, f"{path}.status")
+    if status.get("code", status.get("status_code", span.get("status_code"))) not in _ERROR_CODES:
+        return None
+    message = status.get("message") or status.get("description") or span.get("status_message")
+    for event, at in objects(span.get("events"), f"{path}.events"):
+        message = message or _attributes(event.get("attributes"), f"{at}.attributes").get("exception.message")
+    return as_text(message or "")
+
+
+def _attributes(pairs: Any, path: str) -> dict[str, Any]:
+    if isinstance(pairs, dict):
+        return pairs
+    return {str(pair.get("key")): _value(pair.get("value"), f"{at}.value") for pair, at in objects(pairs, path)}
+
+
+def _value(value: Any, path: str) -> Any:
+    value = an_object(value or {}, path)
+    if "kvlistValue" in value:
+        return _attributes(an_object(value["kvlistValue"], path).get("values"), path)
+    if "arrayValue" in value:
+        return [_value(item, at) for item, at in objects(an_object(value["arrayValue"], path).get("values"), path)]
+    if re.fullmatch(r"-?[0-9]{1,20}", str(value.get("intValue"))):
+        return int(value["intValue"])
+    return next((value[key] for key in ("stringValue", "boolValue", "doubleValue") if key in value), None)

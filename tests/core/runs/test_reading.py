@@ -1,0 +1,154 @@
+import copy
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from orgchart.errors import Invalid, Refusal, TooLarge
+from procedures_app.core import limits
+from procedures_app.core.runs.reading import read_report
+from procedures_app.core.runs.redaction import redact
+from procedures_app.core.runs.transcript import Report, ToolCall
+from tests.core.runs.samples import ASK, ORDER, SAMPLES, TRACE, export, span
+
+
+def calls(*messages):
+    return [(call.tool, call.result) for call in read_report(list(messages)).transcript.tool_calls]
+
+
+def asks(*tools, **more):
+    return {"role": "assistant", "tool_calls": [{"function": {"name": tool}, **more} for tool in tools]}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_every_format_gives_the_same_run(name):
+    transcript = read_report(SAMPLES[name]).transcript
+    assert transcript.request == ASK
+    assert transcript.tool_calls == [
+        ToolCall(tool="get_order", arguments=ORDER, result="paid"),
+        ToolCall(tool="refund", arguments=ORDER, error="Error: late"),
+    ]
+
+
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name != "plain"])
+def test_any_transcript_can_stand_under_messages(name):
+    report = read_report({"id": "r1", "success": False, "confidence": 1, "messages": SAMPLES[name]})
+    assert report == Report(id="r1", success=False, confidence=1, transcript=read_report(SAMPLES[name]).transcript)
+
+
+def test_a_session_and_a_trace_bring_their_own_id_and_outcome():
+    assert read_report(SAMPLES["claude code"]).id == "s1"
+    report = read_report(export(span(2, {"proclib.success": False}), span(1, {"proclib.success": True})))
+    assert (report.id, report.success) == (TRACE, True)
+
+
+@pytest.mark.parametrize("same_id", [{}, {"id": "0"}])
+def test_results_without_useful_ids_go_to_the_latest_calls_in_order(same_id):
+    results = [{"role": "tool", "content": text, "tool_call_id": same_id.get("id")} for text in "123"]
+    assert calls(asks("lost", **same_id), asks("a", "b", **same_id), *results) == [
+        ("lost", None),
+        ("a", "1"),
+        ("b", "2"),
+    ]
+
+
+def test_a_result_may_come_after_a_later_reply():
+    late = {"role": "tool", "tool_call_id": "1", "content": "done"}
+    assert calls(asks("slow", id="1"), asks("quick", id="2"), late) == [("slow", "done"), ("quick", None)]
+
+
+@pytest.mark.parametrize("text", ['{"id": ', "ls -l", '{"a": NaN}', '{"a": "\\u0000"}', "[" * 5000])
+def test_arguments_that_are_not_json_stay_text(text):
+    assert read_report({"tool_calls": [{"tool": "a", "arguments": text}]}).transcript.tool_calls[0].arguments == text
+
+
+@pytest.mark.parametrize(
+    ("result", "failed"),
+    [
+        ("Error: no such order", True),
+        ("ValueError: bad", True),
+        ('{"error": "not found"}', True),
+        ({"isError": True, "content": [{"type": "text", "text": "no"}]}, True),
+        ("Error rate is 2%", False),
+        ('{"error": null}', False),
+        ({"job": 7, "error": "disk full"}, False),
+    ],
+)
+def test_an_error_that_is_only_text_is_an_error(result, failed):
+    assert bool(read_report({"tool_calls": [{"tool": "a", "result": result}]}).transcript.tool_calls[0].error) is failed
+
+
+def test_tool_definitions_come_in_three_shapes():
+    definitions = [
+        {"type": "function", "function": {"name": "a", "description": "A"}},
+        {"name": "b", "description": "B", "input_schema": {}},
+        {"name": "c", "inputSchema": {}, "annotations": {"readOnlyHint": True}},
+    ]
+    read = read_report({"tool_calls": [], "tool_definitions": definitions}).transcript.tool_definitions
+    assert [tuple(tool.model_dump().values()) for tool in read] == [("a", "A", None), ("b", "B", None), ("c", "", True)]
+
+
+@pytest.mark.parametrize(
+    ("data", "field"),
+    [
+        ("text", "body"),
+        ({}, "tool_calls"),
+        ({"tool_calls": "a"}, "tool_calls"),
+        ({"tool_calls": [{}]}, "tool_calls.0.tool"),
+        ({"tool_calls": [{"tool": "a" * 201}]}, "tool_calls.0.tool"),
+        ({"tool_calls": [{"tool": "a\nb"}]}, "tool_calls.0.tool"),
+        ({"tool_calls": [{"tool": "a", "result": "\x00"}]}, "tool_calls.0.result"),
+        ({"tool_calls": [], "id": "a/b"}, "id"),
+        ({"tool_calls": [], "id": ".."}, "id"),
+        ({"tool_calls": [], "success": "yes"}, "success"),
+        ({"tool_calls": [], "confidence": 2}, "confidence"),
+        ({"tool_calls": [], "tool_definitions": [{}]}, "tool_definitions.0.name"),
+        ({"messages": [{"role": "user", "content": 5}]}, "messages.0.content"),
+        ({"messages": [{"text": "hi"}]}, "messages.0"),
+        (export(span(1, {}), span(1, {}, trace="ab" * 16)), "resourceSpans"),
+    ],
+)
+def test_a_refusal_names_the_field(data, field):
+    with pytest.raises(Invalid) as refusal:
+        read_report(data)
+    assert list(refusal.value.fields) == [field]
+
+
+def test_the_limit_on_tool_calls_is_exact():
+    assert len(calls(asks(*["a"] * limits.RUN_TOOL_CALLS))) == limits.RUN_TOOL_CALLS
+    with pytest.raises(TooLarge, match="5,000"):
+        calls(asks(*["a"] * (limits.RUN_TOOL_CALLS + 1)))
+
+
+def places(value):
+    for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+WORDS = st.sampled_from(["type", "role", "content", "name", "id", "text", "user", "tool", "ai", "tool_use", "password"])
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3) | inner.map(json.dumps),
+    max_leaves=5,
+)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(changes=st.lists(st.tuples(st.integers(0, 999), st.booleans(), JSON), min_size=1, max_size=3))
+def test_a_damaged_run_gives_a_report_or_a_refusal_and_nothing_else(name, changes):
+    data = json.loads(json.dumps(SAMPLES[name]))
+    for number, remove, value in changes:
+        if everywhere := list(places(data)):
+            holder, key = everywhere[number % len(everywhere)]
+            holder[key] = copy.deepcopy(value)
+            if remove:
+                del holder[key]
+    try:
+        transcript = redact(read_report(data).transcript)
+    except Refusal as refusal:
+        assert refusal.fields
+    else:
+        assert transcript.model_validate_json(transcript.model_dump_json()) == transcript
