@@ -9,6 +9,7 @@ from orgchart.errors import TooLarge
 from procedures_app.core.limits import REQUEST_BYTES
 
 _PIECE = 2**20
+_FITS_IN_BUFFERS = 2**16
 _MOST_DISCARDED = 4 * REQUEST_BYTES
 _REFUSAL = json.dumps(TooLarge(f"The request is over the limit of {REQUEST_BYTES // 2**20} MB.").as_json()).encode()
 
@@ -22,18 +23,24 @@ def with_bounded_bodies(application: WSGIApplication) -> WSGIApplication:
             size = sum(map(body.write, _pieces(stream, REQUEST_BYTES)))
             body.seek(0)
             environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(size)})
-        if size <= REQUEST_BYTES:
+        if size <= _FITS_IN_BUFFERS:
             return application(environ, start_response)
+        if size <= REQUEST_BYTES:
+            return _then_discard_the_rest(application(environ, start_response), stream)
         headers = [("Content-Type", "application/json"), ("Content-Length", str(len(_REFUSAL)))]
         start_response("413 Content Too Large", headers)
-        return _refuse(stream)
+        return _then_discard_the_rest([_REFUSAL], stream)
 
     return bounded
 
 
-def _refuse(stream: InputStream) -> Iterator[bytes]:
-    yield _REFUSAL
-    # Many clients read no answer until they have sent everything, and would see only a broken connection.
+def _then_discard_the_rest(answer: Iterable[bytes], stream: InputStream) -> Iterator[bytes]:
+    """Many clients read nothing until they have sent everything, and would see a broken connection, not a refusal."""
+    try:
+        yield from answer
+    finally:
+        if hasattr(answer, "close"):
+            answer.close()
     for _ in _pieces(stream, _MOST_DISCARDED):
         pass
 

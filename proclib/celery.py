@@ -21,6 +21,7 @@ app.conf.update(
     worker_pool="solo",
     worker_concurrency=1,
     worker_enable_remote_control=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
 )

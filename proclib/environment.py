@@ -23,10 +23,9 @@ def seconds(name: str, default: float) -> float:
 
 
 def database(home: Path) -> dict[str, Any]:
-    url = os.environ.get("DATABASE_URL")
-    config = (
-        _parse_database_url(url) if url else {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "library.sqlite3"}
-    )
+    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "library.sqlite3"}
+    if url := os.environ.get("DATABASE_URL"):
+        config = _parse_database_url(url)
     if "sqlite" in config["ENGINE"]:
         # A deferred transaction fails at once when it meets another writer; an immediate one waits its turn.
         options = {

@@ -7,8 +7,8 @@ from django.utils.functional import SimpleLazyObject
 from platformdirs import user_data_path
 
 from procedures_app.core import limits
+from proclib import admin_settings, environment
 from proclib.admin_settings import *  # noqa: F403
-from proclib import environment
 
 env = environ.Env()
 _PACKAGE = Path(__file__).resolve().parent
@@ -27,7 +27,7 @@ if PROCLIB_HTTPS:
     SECURE_REDIRECT_EXEMPT = [r"^health$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # HSTS for subdomains, and preloading, bind other sites too: they are for the domain's owner to set at the proxy.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS = [*admin_settings.SILENCED_SYSTEM_CHECKS, "security.W005", "security.W021"]
 
 PROCLIB_EMBEDDED_DATABASE = not env.str("DATABASE_URL", "")
 DATABASES = {"default": environment.database(PROCLIB_HOME)}

@@ -1,6 +1,7 @@
 """One Celery worker. Its argument is the supervisor's process id."""
 
 import sys
+import warnings
 
 import django
 
@@ -13,6 +14,8 @@ def _main(supervisor: int) -> None:
     broker.discard_if_damaged()
     from proclib.celery import app
 
+    # Its advice is an option that our commands do not have, and its risk is pickled messages, which are refused.
+    warnings.filterwarnings("ignore", message="You're running the worker with superuser privileges")
     app.worker_main(["--quiet", "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"])
 
 

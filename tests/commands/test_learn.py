@@ -46,7 +46,7 @@ def test_success_labels_only_the_runs_that_have_no_outcome(team, file_of):
 
 def test_bad_lines_are_named_and_the_rest_are_still_learned(team, file_of, capsys):
     path = file_of("{broken", run("a"), run("b", success="yes"))
-    with pytest.raises(CommandError, match="3 could not be read"):
+    with pytest.raises(CommandError, match="3 could not be taken in"):
         proclib("learn", path, path.with_name("missing.jsonl"), "--team", "acme")
     errors = capsys.readouterr().err
     assert all(place in errors for place in ("runs.jsonl:1: ", "runs.jsonl:3: success", "missing.jsonl"))

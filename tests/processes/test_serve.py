@@ -3,6 +3,8 @@ import shlex
 import signal
 import socket
 import stat
+from contextlib import closing
+from http.client import HTTPConnection
 
 from procedures_app.core.limits import REQUEST_BYTES
 from tests.cast import run
@@ -83,6 +85,11 @@ def test_a_server_alone_takes_chunked_bodies_refuses_large_ones_and_leaves_runs_
     for body in (b" " * (REQUEST_BYTES + 1), (b" " * 2**20 for _ in range(40))):
         answer = client.post("/api/v1/runs", content=body)
         assert (answer.status_code, answer.json()["error"]["code"]) == (413, "too_large")
+    for size, status in ((REQUEST_BYTES + 1, 413), (REQUEST_BYTES, 401)):
+        with closing(HTTPConnection("127.0.0.1", live.port, timeout=30)) as sends_everything_first:
+            sends_everything_first.request("POST", "/api/v1/runs", b" " * size)
+            assert sends_everything_first.getresponse().status == status
+    assert client.post("/api/v1/runs", content=b"".join(pieces) + b" " * 2**20).status_code == 200
     with socket.create_connection(("127.0.0.1", live.port), timeout=10) as caller:
         caller.sendall(f"POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\nContent-Length: {10**10}\r\n\r\n".encode())
         assert caller.recv(100).startswith(b"HTTP/1.1 413")

@@ -55,7 +55,7 @@ class Command(PlainCommand):
             self._work_through(team.pk, runs)
         failed = self._summarise(team.pk, runs, new, drafts_before)
         if problems or failed:
-            raise CommandError(f"{problems:,} could not be read and {failed:,} failed. The other runs were kept.")
+            raise CommandError(f"{problems:,} could not be taken in and {failed:,} failed. The other runs were kept.")
 
     def _work_through(self, team_id: int, runs: set[int]) -> None:
         waiting = set(Job.objects.filter(team_id=team_id, kind="learn").values_list("subject", flat=True)) & runs
