@@ -1,0 +1,1 @@
+"""Procedures as files: `.proc` and Agent Skills."""

@@ -1,0 +1,48 @@
+"""The structure of a Markdown text, as a CommonMark parser sees it."""
+
+import re
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+_PARSER = MarkdownIt("commonmark").disable("inline")
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    start: int  # Its first line, from 0.
+    end: int  # The line after it.
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def trimmed(text: str) -> str:
+    """Without blank lines around it. The first line's indent stays, since it can make a code block."""
+    text = text.rstrip()
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+
+
+def _blocks(text: str, kind: str) -> list[tuple[str, str, list[int]]]:
+    tokens = _PARSER.parse(text)
+    return [
+        (token.tag, tokens[index + 1].content, token.map)
+        for index, token in enumerate(tokens)
+        if token.type == kind and token.level == 0 and token.map
+    ]
+
+
+def headings(text: str) -> list[Heading]:
+    """Not those in code, quotes or lists, nor a paragraph of several lines that happens to stand above a rule."""
+    blocks = _blocks(text, "heading_open")
+    return [Heading(int(tag[1]), title, *lines) for tag, title, lines in blocks if title.strip() and "\n" not in title]
+
+
+def first_paragraph(text: str) -> str:
+    return next((" ".join(words.split()) for _, words, _ in _blocks(text, "paragraph_open") if words.strip()), "")
+
+
+def at_level(line: str, level: int) -> str:
+    return re.sub("^( {0,3})#+", lambda marks: marks[1] + "#" * min(level, 6), line)

@@ -1,0 +1,110 @@
+"""A skill's Markdown, to and from the keys of a document.
+
+A document that is only an overview and steps is written as any skill is, a section a step. One with more is written
+*numbered*: that tells its steps from its lists of inputs, pitfalls and so on, so that all of them read back.
+"""
+
+import re
+from typing import Any
+
+from procedures_app.core.document import Guidance, Parameter
+from procedures_app.core.formats import markdown
+from procedures_app.core.rendering import one_line
+
+_LISTS = {
+    "Inputs": "inputs",
+    "Tools": "tools_used",
+    "Pitfalls": "pitfalls",
+    "Verification": "verification",
+    "Outputs": "outputs",
+}
+BODY_KEYS = ("overview", "steps", *_LISTS.values())
+_ONLY_STEP = "Follow these instructions"
+_OPTIONAL = " (optional)"
+# Agents get each step under a heading of this level, so a step's own headings are stored below it.
+_STEP_LEVEL = 3
+_PARAMETER = re.compile(r"`([^`]+)` \((string|number|boolean|object|array)\)(?:: (.*))?", re.DOTALL)
+
+
+def needs_numbers(document: Guidance) -> bool:
+    return any(getattr(document, key) for key in _LISTS.values()) or any(s.tools or s.optional for s in document.steps)
+
+
+def write_body(document: Guidance) -> str:
+    numbered = needs_numbers(document)
+    lists = {title: _write_list(title, getattr(document, key)) for title, key in _LISTS.items()}
+    parts = [document.overview, lists.pop("Inputs")]
+    for number, step in enumerate(document.steps, 1):
+        title = f"{number}. " * numbered + one_line(step.title) + _OPTIONAL * step.optional
+        parts += [f"## {title}", _under_a_section(step.details)]
+        if step.tools:
+            parts.append("Tool: " + " or ".join(f"`{tool}`" for tool in step.tools))
+    parts += lists.values()
+    return "\n\n".join(markdown.trimmed(markdown.unix_lines(part)) for part in parts if part.strip()) + "\n"
+
+
+def _under_a_section(details: str) -> str:
+    details = markdown.unix_lines(details)
+    lines = details.split("\n")
+    for heading in markdown.headings(details) if "#" in details else []:
+        lines[heading.start] = markdown.at_level(lines[heading.start], max(heading.level - 1, 3))
+    return "\n".join(lines)
+
+
+def _write_list(title: str, items: list[Any]) -> str:
+    texts = [f"`{item}`" if title == "Tools" else _write_item(item) for item in items]
+    return f"## {title}\n\n" + "\n".join("- " + text.replace("\n", "\n  ") for text in texts) if texts else ""
+
+
+def _write_item(item: Parameter | str) -> str:
+    if isinstance(item, str):
+        return item.strip()
+    return f"`{item.name}` ({item.type})" + (f": {item.description}" if item.description else "")
+
+
+def read_body(text: str, *, numbered: bool) -> dict[str, Any]:
+    """Each of `BODY_KEYS`. The topmost headings below the title become steps, and deeper ones stay in their step."""
+    lines, found = text.split("\n"), markdown.headings(text)
+    if len(found) > 1 and found[0].level == 1:
+        found = found[1:]
+    level = max(2, min((heading.level for heading in found), default=2))
+    sections = [heading for heading in found if heading.level <= level]
+    if numbered:
+        first = next((n for n, each in enumerate(sections) if re.match(r"\d+\. |Inputs$", each.title)), 0)
+        sections = sections[first:]
+    keys: dict[str, Any] = {key: [] for key in BODY_KEYS} | {"overview": ""}
+    if not sections:
+        return keys | {"steps": [{"title": _ONLY_STEP, "details": markdown.trimmed(text)}]}
+    keys["overview"] = markdown.trimmed("\n".join(lines[: sections[0].start]))
+    for heading in found:
+        if heading.level > level:
+            lines[heading.start] = markdown.at_level(lines[heading.start], heading.level + _STEP_LEVEL - level)
+    for section, end in zip(sections, [*(each.start for each in sections[1:]), len(lines)], strict=True):
+        details = markdown.trimmed("\n".join(lines[section.end : end]))
+        if not numbered:
+            keys["steps"].append({"title": section.title, "details": details})
+        elif section.title in _LISTS and (items := _read_list(section.title, details)):
+            keys[_LISTS[section.title]] += items
+        else:
+            keys["steps"].append(_read_step(section.title, details))
+    return keys
+
+
+def _read_step(title: str, details: str) -> dict[str, Any]:
+    title = re.sub(r"^\d+\. ", "", title)
+    step: dict[str, Any] = {"title": title.removesuffix(_OPTIONAL), "details": details}
+    before, _, last = details.rpartition("\n")
+    if re.fullmatch("Tool: `[^`]+`( or `[^`]+`)*", last):
+        step |= {"details": before.rstrip(), "tools": re.findall("`([^`]+)`", last)}
+    return step | {"optional": True} if title.endswith(_OPTIONAL) else step
+
+
+def _read_list(title: str, text: str) -> list[Any]:
+    """Empty unless all of it is such a list: the section is then kept as a step."""
+    before, *items = (item.replace("\n  ", "\n").strip() for item in f"\n{text}".split("\n- "))
+    if before or not all(items):
+        return []
+    if title not in ("Inputs", "Outputs"):
+        return [item.strip("`") for item in items] if title == "Tools" else items
+    matches = [match for item in items if (match := _PARAMETER.fullmatch(item))]
+    return [{"name": m[1], "type": m[2], "description": m[3] or ""} for m in matches if len(matches) == len(items)]

@@ -1,0 +1,91 @@
+"""A skill's front matter, to and from the keys of a document.
+
+The specification allows six keys, and only text under `metadata`. So everything else goes there, as JSON where it is
+not text.
+"""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from orgchart.errors import Invalid
+from procedures_app.core.document import Guidance
+from procedures_app.core.validation import load_json
+
+LAYOUT, EXAMPLES, EXACT, _AS_JSON = "proclib-layout", "proclib-examples", "proclib-exact", "proclib-json"
+_OURS = ("scope", "trigger", LAYOUT, EXAMPLES, EXACT, _AS_JSON)
+_OPTIONAL_KEYS = ("license", "compatibility", "allowed-tools")
+_DESCRIPTION_LENGTH, _COMPATIBILITY_LENGTH = 1024, 500
+_USE_WHEN = re.compile(
+    r"\b(?:use|(?:should|must) be used)(?: (?:it|this|the|skill|only|also|proactively)){0,3} when(?:ever)?\b", re.I
+)
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][\"”')]?(?=\s+[^a-z\s]|\s*$)|\n\n")
+
+
+def trigger_in(description: str) -> str:
+    """The description's "Use when" sentence, or nothing."""
+    found = _USE_WHEN.search(description)
+    if not found:
+        return ""
+    start = found.start()
+    if not found[0].lower().startswith("use") or re.search(r"(not|n't|never)\s$", description[:start][-7:], re.I):
+        start = max((end.end() for end in _SENTENCE_END.finditer(description[:start] + "X")), default=0)
+        if found[0].lower().startswith("use"):  # It says when not to.
+            return ""
+    end = _SENTENCE_END.search(description, found.end())
+    return " ".join(description[start : end.end() if end else None].split())
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(as_json(value).encode()).hexdigest()[:16]
+
+
+def write_keys(document: Guidance) -> dict[str, Any]:
+    description = document.description.strip()
+    if len(description) > _DESCRIPTION_LENGTH:
+        description = description[: _DESCRIPTION_LENGTH - 1] + "…"
+    front: dict[str, Any] = {"name": document.name, "description": description}
+    nested, as_text = {"scope": document.scope}, []
+    if document.trigger or trigger_in(description):
+        nested["trigger"] = document.trigger
+    for key, value in sorted(document.metadata.items()):
+        fits = isinstance(value, str) and (key != "compatibility" or len(value) <= _COMPATIBILITY_LENGTH)
+        if key in _OPTIONAL_KEYS and fits:
+            front[key] = value
+        elif key not in _OURS and re.fullmatch(r"\w[\w.:/-]{0,99}", key):
+            is_text = isinstance(value, str) and key not in _OPTIONAL_KEYS
+            nested[key] = str(value) if is_text else as_json(value)
+            as_text += [] if is_text else [key]
+    return front | {"metadata": nested | ({_AS_JSON: " ".join(as_text)} if as_text else {})}
+
+
+def read_keys(front: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
+    """The document's `metadata`, and the entries that an export put beside it."""
+    metadata = {key: value for key, value in front.items() if key not in ("name", "description")}
+    if not isinstance(metadata.get("metadata"), dict):
+        return metadata, {}
+    nested = dict(metadata.pop("metadata"))
+    ours = {key: nested.pop(key) for key in _OURS if isinstance(nested.get(key), str)}
+    encoded, apart = set(ours.get(_AS_JSON, "").split()), {}
+    for key, value in nested.items():
+        if key in encoded and isinstance(value, str):
+            metadata[key] = from_json(key, value)
+        elif key in metadata or key in _OPTIONAL_KEYS:  # Lifted to the top, `allowed-tools` would grant permission.
+            apart[key] = value
+        else:
+            metadata[key] = value
+    if apart and "metadata" in metadata:
+        apart["metadata"] = metadata["metadata"]
+    return metadata | ({"metadata": apart} if apart else {}), ours
+
+
+def from_json(key: str, text: str) -> Any:
+    try:
+        return load_json(text)
+    except Invalid as refusal:
+        raise Invalid.at(f"metadata.{key}", refusal.message) from None

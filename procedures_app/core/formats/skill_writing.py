@@ -1,0 +1,66 @@
+"""A document as a SKILL.md that the Agent Skills validator accepts. The same document gives the same bytes."""
+
+import json
+import re
+from typing import Any
+
+from procedures_app.core.document import Document, Guidance
+from procedures_app.core.formats import skill_body, skill_keys
+
+# What YAML cannot hold as it is, and the third hyphen of `---`, at which some readers end the front matter.
+_ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=--)-")
+_TYPED_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+
+
+def skill_text(document: Guidance) -> str:
+    """For agents: it never holds `examples`, even when given a whole Document."""
+    return _file(*_parts(document))
+
+
+def front_matter(document: Guidance) -> dict[str, Any]:
+    """Exactly the front matter of `skill_text`."""
+    return _parts(document)[0]
+
+
+def exported_skill_text(document: Document) -> str:
+    """For curators: with `examples`."""
+    front, body = _parts(document)
+    if document.examples:
+        front["metadata"][skill_keys.EXAMPLES] = skill_keys.as_json(document.examples)
+    return _file(front, body)
+
+
+def _parts(document: Guidance) -> tuple[dict[str, Any], str]:
+    front, body = skill_keys.write_keys(document), skill_body.write_body(document)
+    numbered = skill_body.needs_numbers(document)
+    read = skill_body.read_body(body, numbered=numbered)
+    read |= {"description": front["description"], "metadata": skill_keys.read_keys(front)[0]}
+    # A key that would read back differently also goes in whole, with a digest of how it reads. If someone edits
+    # that part of the file, the digest no longer fits and their edit wins.
+    wanted = document.model_dump(include=set(read))
+    exact = {
+        key: [skill_keys.digest(value), wanted[key]]
+        for key, value in read.items()
+        if skill_keys.as_json(_in_full(key, value)) != skill_keys.as_json(wanted[key])
+    }
+    if numbered:
+        front["metadata"][skill_keys.LAYOUT] = "numbered"
+    if exact:
+        front["metadata"][skill_keys.EXACT] = skill_keys.as_json(exact)
+    return front, body
+
+
+def _in_full(key: str, value: Any) -> Any:
+    return [{"tools": [], "optional": False} | step for step in value] if key == "steps" else value
+
+
+def _file(front: dict[str, Any], body: str) -> str:
+    lines = [f"{key}: {_scalar(value)}" for key, value in front.items() if key != "metadata"]
+    lines += ["metadata:", *(f"  {_scalar(key)}: {_scalar(value)}" for key, value in front["metadata"].items())]
+    return "\n".join(["---", *lines, "---", "", body])
+
+
+def _scalar(text: str) -> str:
+    if re.fullmatch("[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", text) and text.lower() not in _TYPED_WORDS:
+        return text
+    return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
