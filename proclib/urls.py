@@ -2,12 +2,17 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from orgchart.admin.site import site
-
+from procedures_app.api.otlp.view import traces
+from procedures_app.api.graphql.view import graphql
+from procedures_app.api.mcp.view import mcp
 from procedures_app.health import health
 
 urlpatterns = [
     path("health", health),
     path("api/v1/", include("procedures_app.api.rest.urls")),
+    path("v1/traces", traces),
+    path("graphql", graphql),
+    path("mcp", mcp),
     path("admin/", site.urls),
     path("", RedirectView.as_view(url="/admin/")),
 ]

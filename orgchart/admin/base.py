@@ -1,0 +1,78 @@
+"""The base of every model's admin: a list of the current team's rows, and pages that call operations."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.admin import ShowFacets
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from unfold.admin import ModelAdmin
+
+from orgchart.actor import Actor
+from orgchart.admin.current_team import actor_of
+from orgchart.admin.pages import url_of
+from orgchart.admin.site import View, site
+from orgchart.errors import NotFound
+
+
+class TeamAdmin(ModelAdmin):
+    """The stock add, change, delete and history views are never routed: they write rows, and know no teams."""
+
+    title = ""
+    intro = ""
+    empty = "Nothing here yet."
+    # By name. A list's page is called with the request and the actor; a row's page with the row too.
+    list_pages: Mapping[str, View] = {}
+    row_pages: Mapping[str, View] = {}
+    # Above the list: the name of one of `list_pages`, and its words. The last is the main one.
+    buttons: Mapping[str, str] = {}
+
+    actions = None
+    list_display_links = None
+    list_per_page = 50
+    show_facets = ShowFacets.NEVER
+    change_list_template = "admin/team_list.html"
+
+    def rows(self, actor: Actor) -> QuerySet[Any]:
+        return self.model.objects.filter(team_id=actor.team_id)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return self.rows(actor_of(request))
+
+    def get_urls(self) -> list[Any]:
+        routes = {"changelist": ("", self._list)}
+        routes |= {name: (f"{name}/", view) for name, view in self.list_pages.items()}
+        for name, view in self.row_pages.items():
+            routes[name] = ("<int:pk>/" if name == "detail" else f"<int:pk>/{name}/", self._with_row(view))
+        prefix = f"{self.opts.app_label}_{self.opts.model_name}"
+        return [path(route, site.team_view(view), name=f"{prefix}_{name}") for name, (route, view) in routes.items()]
+
+    def _list(self, request: HttpRequest, actor: Actor) -> HttpResponse:
+        buttons = [(url_of(self.model, page), words) for page, words in self.buttons.items()]
+        return self.changelist_view(request, {"title": self.title, "buttons": buttons})
+
+    def _with_row(self, view: View) -> View:
+        def within_the_team(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
+            row = self.rows(actor).filter(pk=pk).first()
+            if row is None:
+                raise NotFound(f"This team has no such {self.opts.verbose_name}.")
+            return view(request, actor, row)
+
+        return within_the_team
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        # By default any column can be filtered on from the address bar, a token's digest too.
+        return lookup in {each.parameter_name for each in self.list_filter}
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return True  # Having a current team is the permission, and `team_view` has checked it.
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

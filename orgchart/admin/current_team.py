@@ -1,0 +1,37 @@
+"""The one team that a login is looking at. The session only remembers a wish: access is checked on each request."""
+
+from typing import cast
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+
+from orgchart.actor import Actor, curator, teams_of
+from orgchart.errors import Forbidden, NotFound
+from orgchart.models import Team
+
+_KEY = "team"
+
+
+def user_of(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def current_team(request: HttpRequest) -> Team | None:
+    if not hasattr(request, "_team"):
+        teams = teams_of(user_of(request))
+        chosen = teams.filter(slug=request.session.get(_KEY, "")).first()
+        vars(request)["_team"] = chosen or teams.filter(memberships__user=user_of(request)).first() or teams.first()
+    return vars(request)["_team"]
+
+
+def switch_team(request: HttpRequest, slug: str) -> None:
+    if not teams_of(user_of(request)).filter(slug=slug).exists():
+        raise NotFound("You curate no such team.")
+    request.session[_KEY] = slug
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    team = current_team(request)
+    if team is None:
+        raise Forbidden("You do not curate any team.")
+    return curator(user_of(request), team)

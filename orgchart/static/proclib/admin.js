@@ -1,0 +1,33 @@
+// Copy buttons, and the editor's rows. A row's place on the page is its place in the document.
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-do]");
+  if (!button) return;
+  const action = button.dataset.do;
+
+  if (action === "copy") {
+    const text = button.parentElement.querySelector("pre");
+    getSelection().selectAllChildren(text);
+    // There is no clipboard on plain HTTP; the text is then left selected.
+    if (navigator.clipboard) {
+      await navigator.clipboard.writeText(text.textContent);
+      button.textContent = "Copied";
+    }
+    return;
+  }
+
+  const list = button.closest("[data-list]");
+  const rows = list.querySelector("ol");
+  const row = button.closest("li");
+  if (action === "add") {
+    rows.append(list.querySelector("template").content.cloneNode(true));
+    rows.lastElementChild.querySelector("textarea").focus();
+  } else if (action === "remove") {
+    row.remove();
+    list.querySelector("[data-do=add]").focus();
+  } else {
+    if (action === "up") row.previousElementSibling?.before(row);
+    if (action === "down") row.nextElementSibling?.after(row);
+    button.focus();
+  }
+  list.dispatchEvent(new Event("input", { bubbles: true }));
+});

@@ -1,0 +1,29 @@
+"""Short spellings of what every admin page uses."""
+
+from typing import Any
+
+from django import template
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+
+from orgchart.admin import pages
+
+register = template.Library()
+register.filter("page", pages.url_of)
+register.filter("ago", pages.ago)
+register.simple_tag(pages.badge)
+
+
+@register.simple_tag
+def button(text: str, variant: str = "default", **options: Any) -> str:
+    """Unfold's button: a link when given `href`, and otherwise one that submits its form."""
+    options = {"children": text, "variant": variant, "submit": "href" not in options, **options}
+    return render_to_string("unfold/components/button.html", options)
+
+
+@register.simple_tag(takes_context=True)
+def form_guards(context: template.Context) -> str:
+    """Goes in every form that posts. The team is there in case another tab switches teams meanwhile."""
+    hidden = '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+    hidden += '<input type="hidden" name="for_team" value="{}">'
+    return format_html(hidden, context["csrf_token"], context["team"].slug if context["team"] else "")

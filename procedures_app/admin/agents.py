@@ -1,0 +1,94 @@
+"""Agents and their profiles. They are here, not in `orgchart`, because a profile lists procedures."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import truncatechars
+
+from orgchart.actor import Actor
+from orgchart.admin.base import TeamAdmin
+from orgchart.admin.pages import ask, badge, done, form_of, link, show, url_of
+from orgchart.admin.site import site
+from orgchart.agents import create_agent, update_agent
+from orgchart.models import Agent
+from procedures_app import visibility
+from procedures_app.admin.frame import scope_words, state_badge
+from procedures_app.models import Procedure
+
+
+def _description_field() -> forms.Field:
+    return forms.CharField(required=False, widget=forms.Textarea, help_text="For curators. Agents never see it.")
+
+
+def _frame(agent: Agent, tab: str) -> dict[str, Any]:
+    tabs = {"detail": "Procedures", "change": "Profile"}
+    return {
+        "agent": agent,
+        "tabs": [(words, url_of(agent, page), page == tab) for page, words in tabs.items()],
+        "crumbs": [("Agents", url_of(Agent)), (agent.name, url_of(agent))],
+    }
+
+
+def add(request: HttpRequest, actor: Actor) -> HttpResponse:
+    def act(name: str, description: str) -> HttpResponse:
+        agent = create_agent(actor, name, description)
+        return done(request, f"Made the agent {agent}.", url_of(agent))
+
+    name = forms.CharField(help_text="Letters, digits and hyphens, such as support-bot. It cannot be changed.")
+    form = form_of(request, {"name": name, "description": _description_field()})
+    return ask(request, "New agent", "Make agent", act, form, back=url_of(Agent))
+
+
+def procedures(request: HttpRequest, actor: Actor, agent: Agent) -> HttpResponse:
+    listed = visibility.curated_procedures(actor).exclude(state__in=Procedure.PUT_AWAY).select_related("canonical")
+    own, shared = listed.filter(agent=agent), listed.filter(agent=None).exclude(canonical=None)
+    groups = {
+        name: [(each, state_badge(each), scope_words(each)) for each in group]
+        for name, group in {"own": own, "shared": shared}.items()
+    }
+    hiding = {each.name for each in own if each.canonical}
+    return show(request, "agent/procedures", "Procedures", hiding=hiding, **{**groups, **_frame(agent, "detail")})
+
+
+def profile(request: HttpRequest, actor: Actor, agent: Agent) -> HttpResponse:
+    def act(description: str, is_active: bool) -> HttpResponse:
+        update_agent(actor, agent.name, description=description, is_active=is_active)
+        return done(request, f"Saved {agent}.", url_of(agent))
+
+    active = forms.BooleanField(
+        label="Active", required=False, help_text="A deactivated agent's requests are refused. Its procedures stay."
+    )
+    form = form_of(request, {"description": _description_field(), "is_active": active}, vars(agent))
+    return ask(request, "Profile", "Save", act, form, template="agent/profile", **_frame(agent, "change"))
+
+
+@admin.register(Agent, site=site)
+class AgentAdmin(TeamAdmin):
+    title = "Agents"
+    intro = "Each agent gets the shared procedures and its own."
+    empty = "No agents yet. You need one only to give an agent procedures of its own."
+    list_pages = {"add": add}
+    row_pages = {"detail": procedures, "change": profile}
+    buttons = {"add": "New agent"}
+    list_display = ["agent", "about", "status", "own_published_procedures"]
+    search_fields = ["name", "description"]
+    ordering = ["name"]
+
+    def rows(self, actor: Actor) -> QuerySet[Agent]:
+        return super().rows(actor).annotate(own=Count("procedures", filter=Q(procedures__state="published")))
+
+    @admin.display(ordering="name")
+    def agent(self, agent: Agent) -> str:
+        return link(url_of(agent), agent)
+
+    def about(self, agent: Agent) -> str:
+        return truncatechars(agent.description, 120)
+
+    def status(self, agent: Agent) -> str:
+        return badge("Active", "success") if agent.is_active else badge("Deactivated")
+
+    def own_published_procedures(self, agent: Agent) -> int:
+        return vars(agent)["own"]

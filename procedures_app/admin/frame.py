@@ -1,0 +1,37 @@
+"""What every page of one procedure has around it."""
+
+from typing import Any
+
+from orgchart.admin.pages import badge, url_of
+from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.models import Procedure
+
+SHARED_WORDS = "Shared by all agents"
+_VARIANTS = {"published": "success", "draft": "info", "unpublished": "warning"}
+
+
+def state_badge(procedure: Procedure) -> str:
+    words = f"Published v{procedure.canonical.number}" if procedure.canonical else procedure.get_state_display()
+    return badge(words, _VARIANTS.get(procedure.state, ""))
+
+
+def scope_words(procedure: Procedure) -> str:
+    """Of the canonical version, which is what counts; of the draft while there is none."""
+    return SCOPE_LABELS[procedure.canonical.scope if procedure.canonical else procedure.draft.scope]
+
+
+def frame(procedure: Procedure, tab: str = "") -> dict[str, Any]:
+    """`tab` is empty for a page that asks a question."""
+    is_put_away = procedure.state in Procedure.PUT_AWAY
+    tabs = {"detail": "Overview", "change": "Edit", "history": "History", "preview": "Preview"}
+    if is_put_away:
+        del tabs["change"]
+    return {
+        "procedure": procedure,
+        "state_badge": state_badge(procedure),
+        "scope_words": scope_words(procedure),
+        "is_put_away": is_put_away,
+        "tabs": [(words, url_of(procedure, page), page == tab) for page, words in tabs.items()],
+        "crumbs": [("Library", url_of(Procedure)), (procedure.name, url_of(procedure))],
+        "back": url_of(procedure),
+    }

@@ -1,0 +1,58 @@
+"""What needs attention, how the library is doing, and how to connect an agent."""
+
+import json
+
+from django.db.models import Count, Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from orgchart.actor import Actor
+from orgchart.admin.audit_log import in_words
+from orgchart.admin.pages import show, url_of
+from orgchart.admin.site import site
+from orgchart.models import ApiToken, AuditEvent
+from procedures_app import visibility
+from procedures_app.admin.library import HAS_CHANGES
+from procedures_app.health import health
+from procedures_app.models import Procedure, Run
+from procedures_app.serving.index import index_for
+
+
+@site.page("", "index")
+@require_safe
+def home(request: HttpRequest, actor: Actor) -> HttpResponse:
+    library = visibility.curated_procedures(actor).aggregate(
+        published=Count("pk", filter=Q(state="published")),
+        changed=Count("pk", filter=HAS_CHANGES),
+        drafts=Count("pk", filter=Q(state="draft")),
+        uses=Sum("usage__uses", default=0),
+    )
+    runs = dict(visibility.curated_runs(actor).order_by().values_list("status").annotate(Count("pk")))
+    procedures_url, runs_url = url_of(Procedure), url_of(Run)
+    attention = [
+        (library["drafts"], "draft to review,drafts to review", f"{procedures_url}?state=draft"),
+        (
+            library["changed"],
+            "procedure has unpublished changes,procedures have unpublished changes",
+            f"{procedures_url}?draft=changed",
+        ),
+        (
+            runs.get("failed"),
+            "run could not be learned from,runs could not be learned from",
+            f"{runs_url}?status=failed",
+        ),
+        (runs.get("waiting"), "run has no outcome yet,runs have no outcome yet", f"{runs_url}?status=waiting"),
+    ]
+    return show(
+        request,
+        "home",
+        "Home",
+        worker=json.loads(health(request).content)["worker"],
+        library=library,
+        runs=runs,
+        run_count=sum(runs.values()),
+        attention=[item for item in attention if item[0]],
+        index=index_for(actor.as_audience(None, None)),
+        recent=[(in_words(event.action), event) for event in AuditEvent.objects.filter(team_id=actor.team_id)[:6]],
+        is_connected=ApiToken.objects.filter(team_id=actor.team_id, last_used_at__isnull=False).exists(),
+    )

@@ -1,0 +1,83 @@
+"""The list of procedures, and the routes of one procedure's pages."""
+
+from django.contrib import admin
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+
+from orgchart.actor import Actor
+from orgchart.admin.base import TeamAdmin
+from orgchart.admin.choices import agent_filter, list_filter
+from orgchart.admin.pages import badge
+from orgchart.admin.site import site
+from procedures_app import visibility
+from procedures_app.admin import editor, history, housekeeping, reading, releasing
+from procedures_app.admin.frame import scope_words, state_badge
+from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.models import Procedure
+
+HAS_CHANGES = Q(canonical__isnull=False) & ~Q(draft_sha256=F("canonical__sha256"))
+_STATES = {"": ("", ~Q(state__in=Procedure.PUT_AWAY))} | {
+    state: (words, Q(state=state)) for state, words in Procedure.State.choices
+}
+_SCOPES = {scope: (words, Q(canonical__scope=scope)) for scope, words in SCOPE_LABELS.items()}
+_SOURCES = {source: (words, Q(source=source)) for source, words in Procedure.Source.choices}
+
+
+@admin.register(Procedure, site=site)
+class ProcedureAdmin(TeamAdmin):
+    title = "Library"
+    intro = "Agents get only published versions. Archived and dismissed procedures are under Filters."
+    empty = "No procedures yet. Write one, or connect an agent and its successful runs become drafts."
+    list_pages = {"add": editor.add}
+    row_pages = {
+        "detail": reading.overview,
+        "preview": reading.preview_page,
+        "change": editor.change,
+        "history": history.history,
+        "compare": history.comparison,
+        "copy": history.copy_to_draft,
+        "publish": releasing.publish_page,
+        "unpublish": releasing.unpublish_page,
+        "rollback": releasing.rollback_page,
+        "delete": housekeeping.delete_page,
+        "restore": housekeeping.restore_page,
+        "move": housekeeping.move_page,
+        "pin": housekeeping.pin_page,
+    }
+    buttons = {"add": "New procedure"}
+    list_display = ["procedure", "status", "who_gets_it", "owner", "uses"]
+    list_filter = [
+        list_filter("status", "state", _STATES),
+        list_filter("draft", "draft", {"changed": ("Has unpublished changes", HAS_CHANGES)}),
+        agent_filter("Shared"),
+        list_filter("who it is published to", "scope", _SCOPES),
+        list_filter("source", "source", _SOURCES),
+    ]
+    search_fields = ["name", "draft_text"]
+    search_help_text = "Search names and text"
+
+    def rows(self, actor: Actor) -> QuerySet[Procedure]:
+        procedures = visibility.curated_procedures(actor).select_related("agent", "canonical")
+        return procedures.annotate(use_count=Coalesce("usage__uses", 0))
+
+    @admin.display(ordering="name")
+    def procedure(self, procedure: Procedure) -> str:
+        return render_to_string("admin/procedure/name.html", {"procedure": procedure})
+
+    @admin.display(ordering="state")
+    def status(self, procedure: Procedure) -> str:
+        changes = badge("Unpublished changes", "warning") if procedure.has_unpublished_changes else ""
+        return format_html('<span class="pl-row">{}{}</span>', state_badge(procedure), changes)
+
+    def who_gets_it(self, procedure: Procedure) -> str:
+        return scope_words(procedure)
+
+    @admin.display(description="Agent", ordering="agent__name")
+    def owner(self, procedure: Procedure) -> str:
+        return str(procedure.agent or "Shared")
+
+    @admin.display(ordering="use_count")
+    def uses(self, procedure: Procedure) -> str:
+        return f"{vars(procedure)['use_count']:,}"

@@ -1,0 +1,113 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.paginator import Paginator
+from django.db.models import F, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import truncatechars
+from django.utils.html import format_html
+from django.views.decorators.http import require_POST
+
+from orgchart.actor import Actor
+from orgchart.admin.base import TeamAdmin
+from orgchart.admin.choices import agent_filter, list_filter
+from orgchart.admin.pages import ago, ask, badge, done, link, number_in, show, url_of
+from orgchart.admin.site import site
+from orgchart.errors import Invalid
+from procedures_app import visibility
+from procedures_app.admin.timeline import in_words, timeline
+from procedures_app.models import Run
+from procedures_app.runs.erase import erase_run
+from procedures_app.runs.outcome import label_run, retry_run
+
+_ENTRIES_A_PAGE = 200
+_STATUS_VARIANTS = {"learned": "success", "failed": "danger", "pending": "info", "waiting": "warning"}
+_OUTCOMES = {True: "Succeeded", False: "Did not succeed", None: "No outcome yet"}
+
+
+def _status(run: Run) -> str:
+    return badge(run.get_status_display(), _STATUS_VARIANTS.get(run.status, ""))
+
+
+def detail(request: HttpRequest, actor: Actor, run: Run) -> HttpResponse:
+    """`?call=3` opens the page that holds the third call."""
+    transcript = run.transcript()
+    entries, wanted = timeline(transcript) if transcript else [], request.GET.get("page", "1")
+    if "call" in request.GET and "page" not in request.GET:
+        call = number_in(request.GET, "call")
+        place = next((place for place, entry in enumerate(entries) if entry.get("number") == call), 0)
+        wanted = str(place // _ENTRIES_A_PAGE + 1)
+    page = Paginator(entries, _ENTRIES_A_PAGE).get_page(wanted)
+    context: dict[str, Any] = {
+        "run": run,
+        "transcript": transcript,
+        "page": page,
+        "entries": [in_words(entry) for entry in page],
+    }
+    context |= {"status_badge": _status(run), "outcome": _OUTCOMES[run.success], "crumbs": [("Runs", url_of(Run))]}
+    return show(request, "runs/timeline", run.run_id, **context)
+
+
+@require_POST
+def label(request: HttpRequest, actor: Actor, run: Run) -> HttpResponse:
+    if request.POST.get("success") not in ("yes", "no"):
+        raise Invalid.at("success", "Say yes or no.")
+    label_run(actor, run.run_id, request.POST["success"] == "yes")
+    return done(request, "Saved the outcome. The worker will look at the run again.", url_of(run))
+
+
+@require_POST
+def retry(request: HttpRequest, actor: Actor, run: Run) -> HttpResponse:
+    is_pending = retry_run(actor, run.run_id).status == Run.Status.PENDING
+    return done(request, "The worker will look at it again." if is_pending else "It needs an outcome.", url_of(run))
+
+
+def erase(request: HttpRequest, actor: Actor, run: Run) -> HttpResponse:
+    def act() -> HttpResponse:
+        erase_run(actor, run.run_id)
+        return done(request, "Erased the run's contents.", url_of(run))
+
+    intro = "Its messages, arguments and results are deleted for good. Its outcome and the order of its steps stay."
+    return ask(request, f"Erase {run}", "Erase", act, intro=intro, danger=True, back=url_of(run))
+
+
+@admin.register(Run, site=site)
+class RunAdmin(TeamAdmin):
+    title = "Runs"
+    intro = "What agents reported, newest first. Successful runs become evidence for drafts."
+    empty = "No runs yet. The home page shows how an agent reports one."
+    row_pages = {"detail": detail, "label": label, "retry": retry, "erase": erase}
+    list_display = ["asked", "outcome", "state", "what_came_of_it", "received"]
+    list_filter = [
+        list_filter("status", "status", {status: (words, Q(status=status)) for status, words in Run.Status.choices}),
+        list_filter(
+            "outcome", "outcome", {str(key).lower(): (words, Q(success=key)) for key, words in _OUTCOMES.items()}
+        ),
+        agent_filter("No agent"),
+    ]
+    search_fields = ["run_id", "person", "content__request", "evidence_for__name"]
+    search_help_text = "Search requests, people, procedures"
+
+    def rows(self, actor: Actor) -> QuerySet[Run]:
+        runs = visibility.curated_runs(actor).select_related("agent", "evidence_for")
+        return runs.annotate(request=F("content__request"))
+
+    @admin.display(description="Request")
+    def asked(self, run: Run) -> str:
+        title = link(url_of(run), truncatechars(vars(run)["request"] or run.run_id, 90))
+        about = " · ".join(str(part) for part in (truncatechars(run.run_id, 40), run.agent, run.person) if part)
+        return format_html('<span class="pl-name">{}<span class="pl-subtle">{}</span></span>', title, about)
+
+    def outcome(self, run: Run) -> str:
+        return _OUTCOMES[run.success]
+
+    @admin.display(description="Status", ordering="status")
+    def state(self, run: Run) -> str:
+        return _status(run)
+
+    def what_came_of_it(self, run: Run) -> str:
+        return link(url_of(run.evidence_for), run.evidence_for) if run.evidence_for else run.reason
+
+    @admin.display(ordering="received_at")
+    def received(self, run: Run) -> str:
+        return ago(run.received_at)

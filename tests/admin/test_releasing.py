@@ -1,0 +1,83 @@
+from orgchart.admin.pages import url_of
+from orgchart.agents import create_agent
+from procedures_app.lifecycle.create import create
+from procedures_app.lifecycle.edit import edit
+from procedures_app.models import Procedure
+from tests.admin.forms import fields_of
+from tests.cast import document, published, republished
+
+
+def confirm(browser, url, **typed):
+    return browser.post(url, fields_of(browser.get(url)) | typed, follow=True)
+
+
+def test_publish_rollback_and_unpublish_reach_the_agents_next_request(owner, browser, api):
+    agent, procedure = api(), published(owner)
+    edit(owner, procedure.pk, 1, {"description": "Refund a purchase."})
+    assert "Unpublished changes" in browser.get(url_of(Procedure)).text
+
+    confirm(browser, url_of(procedure, "publish"), note="Clearer")
+    assert agent.get("/procedures/refund-order").json()["version"] == 2
+    history = confirm(browser, url_of(procedure, "rollback") + "?version=1").text
+    assert agent.get("/procedures/refund-order").json()["version"] == 1
+    assert "Superseded" in history and "Clearer" in history and "Edited</span> by owner@example.com" in history
+    confirm(browser, url_of(procedure, "unpublish"))
+    assert agent.names() == []
+
+
+def test_a_draft_that_changed_during_review_is_shown_again_before_it_is_published(owner, browser):
+    procedure = create(owner, document())
+    url = url_of(procedure, "publish")
+    fields = fields_of(browser.get(url)) | {"note": "My note"}
+    edit(owner, procedure.pk, 1, {"description": "Unseen words."})
+
+    response = browser.post(url, fields)
+    assert (response.status_code, procedure.versions.count()) == (409, 0)
+    assert "Unseen words." in response.text
+    browser.post(url, fields_of(response))
+    assert procedure.versions.get().note == "My note"
+
+
+def test_a_rollback_warns_when_it_changes_who_gets_the_procedure(owner, browser):
+    procedure = republished(owner, published(owner), scope="role:Manager")
+    page = browser.get(url_of(procedure, "rollback") + "?version=1").text
+    assert "Now: Only the job role Manager. Afterwards: <strong>Everyone in the team" in page
+    assert "Roll back to version 1 instead" in browser.get(url_of(procedure, "unpublish")).text
+
+
+def test_a_version_is_compared_with_the_draft_and_copied_into_it(owner, browser):
+    procedure = republished(owner, published(owner), description="Refund an invoice.")
+    page = browser.get(url_of(procedure, "compare") + "?before=1&after=draft").text
+    assert "Refund an <del>order</del><ins>invoice</ins>." in page
+    confirm(browser, url_of(procedure, "copy") + "?version=1")
+    procedure.refresh_from_db()
+    assert (procedure.draft.description, procedure.canonical.number) == ("Refund an order.", 2)
+
+
+def test_an_archived_procedure_leaves_the_list_until_it_is_restored(owner, browser):
+    procedure = published(owner)
+    link = f'href="{url_of(procedure)}"'
+    assert link not in confirm(browser, url_of(procedure, "delete")).text
+    assert link in browser.get(url_of(Procedure) + "?state=archived").text
+    browser.post(url_of(procedure, "restore"))
+    assert link in browser.get(url_of(Procedure) + "?q=refund").text
+
+
+def test_move_and_pin(owner, browser):
+    create_agent(owner, "bot")
+    procedure = published(owner)
+    confirm(browser, url_of(procedure, "move"), agent="bot")
+    browser.post(url_of(procedure, "pin"), {"pinned": "yes"})
+    procedure.refresh_from_db()
+    assert (procedure.agent.name, procedure.pinned) == ("bot", True)
+
+
+def test_the_history_page_refuses_a_post(owner, browser):
+    assert browser.post(url_of(published(owner), "history")).status_code == 405
+
+
+def test_the_library_costs_the_same_queries_however_long_it_is(owner, browser, django_assert_max_num_queries):
+    for number in range(30):
+        published(owner, f"job-{number}")
+    with django_assert_max_num_queries(20):
+        assert "job-29" in browser.get(url_of(Procedure)).text

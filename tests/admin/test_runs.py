@@ -1,0 +1,26 @@
+from orgchart.admin.pages import url_of
+from procedures_app.models import Run
+from tests.cast import run
+
+
+def test_a_run_is_read_labelled_retried_and_erased(browser, api):
+    calls = [{"tool": "get_order", "arguments": {"order_id": "W7"}, "result": '{"paid": true}'}]
+    api("report").post("/runs", run(success=None, tool_calls=[*calls, {"tool": "refund", "error": "Too late"}]))
+    stored = Run.objects.get()
+    page = browser.get(url_of(stored)).text
+    assert "order id: W7" in page and "paid: yes" in page and "Too late" in page and "no outcome yet" in page
+
+    browser.post(url_of(stored, "label"), {"success": "yes"})
+    assert Run.objects.values_list("success", "status").get() == (True, "pending")
+    Run.objects.update(status="failed")
+    browser.post(url_of(stored, "retry"))
+    assert Run.objects.get().status == "pending"
+
+    page = browser.post(url_of(stored, "erase"), follow=True).text
+    assert "W7" not in page and "get_order" in page
+
+
+def test_a_link_to_a_late_call_opens_the_page_that_holds_it(browser, api):
+    api("report").post("/runs", run(tools=["get_order"] * 450))
+    page = browser.get(url_of(Run.objects.get()) + "?call=401").text
+    assert 'id="call-401"' in page and 'id="call-400"' not in page

@@ -1,0 +1,33 @@
+"""The system's Chromium, logged in to a live server."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from orgchart.curators import reset_password
+from tests.needs import need
+
+
+@pytest.fixture
+def page(live_server, owner, monkeypatch):
+    """Fails the test on a script error, a missing file, or a request to any other host."""
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    chromium = need(next(found, None), "needs Chromium on PATH")
+    # Playwright runs an event loop in this thread, which Django takes for async code.
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    password, faults = reset_password(owner.label), []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(base_url=live_server.url)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("request", lambda sent: sent.url.startswith(live_server.url) or faults.append(sent.url))
+        page.on("response", lambda got: got.status != 404 or faults.append(got.url))
+        page.goto("/admin/")
+        page.get_by_label("Email").fill(owner.label.upper())
+        page.locator("[name=password]").fill(password)
+        page.get_by_role("button", name="Log in").click()
+        page.wait_for_url("**/admin/")
+        yield page
+        browser.close()
+    assert faults == []

@@ -1,0 +1,95 @@
+"""A team lead's jobs, by mouse and keyboard."""
+
+from playwright.sync_api import expect
+
+from orgchart.admin.pages import url_of
+from orgchart.models import OrgChartRow
+from procedures_app.lifecycle.create import create
+from procedures_app.models import Procedure
+from tests.admin.test_editor import AWKWARD
+from tests.cast import document, published, republished
+
+
+def follow(page, name):
+    page.locator("#main").get_by_role("link", name=name, exact=True).first.click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def menu(page, name):
+    page.locator("#nav-sidebar-inner li").get_by_role("link", name=name).click()
+
+
+def test_a_draft_is_published_and_an_agent_gets_it(page, owner, api):
+    create(owner, document())
+    agent = api()
+    menu(page, "Library")
+    follow(page, "refund-order")
+    follow(page, "Publish")
+    assert agent.names() == []
+    page.get_by_label("Note").fill("First")
+    press(page, "Publish")
+    expect(page.get_by_text("Published refund-order as version 1.")).to_be_visible()
+    assert agent.post("/procedures/refund-order/invoke").json()["version"] == 1
+
+
+def test_a_procedure_is_written_from_scratch_and_its_steps_reordered(page):
+    follow(page, "New procedure")
+    page.get_by_role("textbox", name="Name", exact=True).fill("make-tea")
+    page.get_by_label("What it does").fill("Make tea.")
+    page.get_by_label("Title").fill("Pour")
+    for title in ("Mistake", "Boil"):
+        press(page, "+ Add step")
+        page.keyboard.type(title)
+    page.get_by_label("Remove step").nth(1).click()
+    page.get_by_label("Move step up").nth(1).click()
+    expect(page.locator("#size")).to_contain_text("- make-tea: Make tea.")
+    assert not Procedure.objects.exists()
+    press(page, "Save draft")
+    expect(page.get_by_text("Saved the draft.")).to_be_visible()
+    assert [step.title for step in Procedure.objects.get().draft.steps] == ["Boil", "Pour"]
+
+
+def test_a_real_browser_changes_no_byte_that_was_not_touched(page, owner):
+    procedure = create(owner, AWKWARD)
+    page.goto(url_of(procedure, "change"))
+    page.get_by_label("Move step down").first.click()
+    press(page, "Save draft")
+    expect(page.get_by_text("Saved the draft.")).to_be_visible()
+    assert Procedure.objects.get().draft == procedure.draft.model_copy(update={"steps": procedure.draft.steps[::-1]})
+
+
+def test_versions_are_compared_and_rolled_back(page, owner, api):
+    page.goto(url_of(republished(owner, published(owner), description="Refund an invoice."), "history"))
+    page.locator("[name=before]").select_option("1")
+    press(page, "Compare")
+    expect(page.locator("ins")).to_have_text("invoice")
+    follow(page, "History")
+    follow(page, "Roll back to this")
+    press(page, "Roll back")
+    expect(page.get_by_text("Agents now get version 1.")).to_be_visible()
+    assert api().get("/procedures/refund-order").json()["version"] == 1
+
+
+def test_the_index_is_previewed_as_a_manager_and_as_an_ic(page, team, owner):
+    published(owner, "approve-refund", scope="role:Manager")
+    published(owner, "ask-for-approval", scope="role:IC")
+    for role in ("Manager", "IC"):
+        OrgChartRow.objects.create(team=team, email=f"{role.lower()}@example.com", role=role)
+    menu(page, "Preview")
+    for role, seen, hidden in [("manager", "approve-refund", "ask-for"), ("ic", "ask-for-approval", "approve-refund")]:
+        page.get_by_label("Person").select_option(f"{role}@example.com")
+        press(page, "Preview")
+        expect(page.locator("#index")).to_contain_text(seen)
+        expect(page.locator("#index")).not_to_contain_text(hidden)
+
+
+def test_a_token_is_made_and_used(page, owner):
+    published(owner)
+    menu(page, "Tokens")
+    follow(page, "New token")
+    press(page, "Make token")
+    answer = page.request.get("/api/v1/index", headers={"Authorization": f"Bearer {page.inner_text('#secret')}"})
+    assert "refund-order" in answer.json()["prompt"]
