@@ -14,6 +14,7 @@ def _item(title: str, icon: str, page: str) -> dict[str, Any]:
 _MENU = {
     "": [
         _item("Home", "home", "index"),
+        _item("Inbox", "inbox", "inbox"),
         _item("Library", "menu_book", "procedures_app_procedure_changelist"),
         _item("Preview", "visibility", "audience"),
         _item("Runs", "timeline", "procedures_app_run_changelist"),

@@ -23,9 +23,11 @@ def scope_words(procedure: Procedure) -> str:
 def frame(procedure: Procedure, tab: str = "") -> dict[str, Any]:
     """`tab` is empty for a page that asks a question."""
     is_put_away = procedure.state in Procedure.PUT_AWAY
-    tabs = {"detail": "Overview", "change": "Edit", "history": "History", "preview": "Preview"}
+    tabs = {"detail": "Overview", "review": "Evidence", "change": "Edit", "history": "History", "preview": "Preview"}
     if is_put_away:
         del tabs["change"]
+    if procedure.source != Procedure.Source.EXTRACTED and not procedure.evidence.exists():
+        del tabs["review"]
     return {
         "procedure": procedure,
         "state_badge": state_badge(procedure),

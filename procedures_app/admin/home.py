@@ -4,6 +4,7 @@ import json
 
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from orgchart.actor import Actor
@@ -12,6 +13,7 @@ from orgchart.admin.pages import show, url_of
 from orgchart.admin.site import site
 from orgchart.models import ApiToken, AuditEvent
 from procedures_app import visibility
+from procedures_app.admin import inbox
 from procedures_app.admin.library import HAS_CHANGES
 from procedures_app.health import health
 from procedures_app.models import Procedure, Run
@@ -24,13 +26,12 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     library = visibility.curated_procedures(actor).aggregate(
         published=Count("pk", filter=Q(state="published")),
         changed=Count("pk", filter=HAS_CHANGES),
-        drafts=Count("pk", filter=Q(state="draft")),
         uses=Sum("usage__uses", default=0),
     )
     runs = dict(visibility.curated_runs(actor).order_by().values_list("status").annotate(Count("pk")))
     procedures_url, runs_url = url_of(Procedure), url_of(Run)
     attention = [
-        (library["drafts"], "draft to review,drafts to review", f"{procedures_url}?state=draft"),
+        (inbox.waiting(actor).count(), "learned draft to review,learned drafts to review", reverse("admin:inbox")),
         (
             library["changed"],
             "procedure has unpublished changes,procedures have unpublished changes",

@@ -12,7 +12,7 @@ from orgchart.admin.choices import agent_filter, list_filter
 from orgchart.admin.pages import badge
 from orgchart.admin.site import site
 from procedures_app import visibility
-from procedures_app.admin import editor, history, housekeeping, reading, releasing
+from procedures_app.admin import editor, history, housekeeping, reading, releasing, review
 from procedures_app.admin.frame import scope_words, state_badge
 from procedures_app.core.scopes import SCOPE_LABELS
 from procedures_app.models import Procedure
@@ -34,6 +34,8 @@ class ProcedureAdmin(TeamAdmin):
     row_pages = {
         "detail": reading.overview,
         "preview": reading.preview_page,
+        "review": review.review,
+        "merge": review.merge,
         "change": editor.change,
         "history": history.history,
         "compare": history.comparison,

@@ -30,6 +30,7 @@ ROW_PAGES = {
     **dict.fromkeys([PROCEDURE + page for page in ("copy", "publish", "unpublish", "rollback")], "procedure"),
     **dict.fromkeys([PROCEDURE + page for page in ("delete", "restore", "move", "pin")], "procedure"),
     **dict.fromkeys([RUN + page for page in ("detail", "label", "retry", "erase")], "run"),
+    **dict.fromkeys([PROCEDURE + page for page in ("review", "merge")], "learned"),
     "orgchart_agent_detail": "agent",
     "orgchart_agent_change": "agent",
     "orgchart_apitoken_revoke": "token",
@@ -37,7 +38,7 @@ ROW_PAGES = {
 }
 # About the current team: an outsider gets their own team's page.
 TEAM_PAGES = [
-    *("index", "audience", "settings", "teams", "teams_add"),
+    *("index", "inbox", "audience", "settings", "teams", "teams_add"),
     *(PROCEDURE + "changelist", PROCEDURE + "add", RUN + "changelist"),
     *(f"orgchart_{model}_{page}" for model in ("agent", "apitoken", "membership") for page in ("changelist", "add")),
     *("orgchart_orgchartrow_changelist", "orgchart_orgchartrow_tree"),
@@ -131,7 +132,7 @@ def test_every_page_needs_a_login(rows):
 @pytest.mark.parametrize("value", ["", "x", "-1", "9" * 30, "9" * 18, "²", "\0"])
 def test_no_page_fails_on_a_bad_value(rows, browser, value):
     keys = ["version", "before", "page", "call", "q", "o", "p", "state", "agent", "person", "open", "revision", "team"]
-    values = dict.fromkeys([*keys, "name", "email", "note", "success", "drafts", "into", "min_tool_calls"], value)
+    values = dict.fromkeys([*keys, "name", "email", "note", "success", "drafts", "target", "min_tool_calls"], value)
     for name in [*TEAM_PAGES, *ROW_PAGES]:
         path = url(name, rows).removesuffix(QUERY)
         taken = dict.fromkeys(("q", "o", "p", "agent"), value) if name.endswith("changelist") else values

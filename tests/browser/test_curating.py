@@ -7,6 +7,7 @@ from orgchart.models import OrgChartRow
 from procedures_app.lifecycle.create import create
 from procedures_app.models import Procedure
 from tests.admin.test_editor import AWKWARD
+from tests.admin.test_inbox import learn
 from tests.cast import document, published, republished
 
 
@@ -33,6 +34,22 @@ def test_a_draft_is_published_and_an_agent_gets_it(page, owner, api):
     press(page, "Publish")
     expect(page.get_by_text("Published refund-order as version 1.")).to_be_visible()
     assert agent.post("/procedures/refund-order/invoke").json()["version"] == 1
+
+
+def test_a_learned_draft_is_reviewed_and_published_and_the_rest_dismissed(page, api):
+    often, _ = learn(api)
+    menu(page, "Inbox")
+    follow(page, often.name)
+    page.get_by_role("link", name="The call in run").first.click()
+    expect(page.locator(":target")).to_contain_text("get_order")
+    page.go_back()
+    press(page, "Publish")
+    expect(page.get_by_text(f"Published {often.name} as version 1.")).to_be_visible()
+    assert api().names() == [often.name]
+    menu(page, "Inbox")
+    page.get_by_label("Tick all").check()
+    press(page, "Dismiss the ticked drafts")
+    expect(page.get_by_text("Nothing to review.")).to_be_visible()
 
 
 def test_a_procedure_is_written_from_scratch_and_its_steps_reordered(page):

@@ -1,4 +1,4 @@
-// Copy buttons, and the editor's rows. A row's place on the page is its place in the document.
+// Copy buttons, "tick all", and the editor's rows. A row's place on the page is its place in the document.
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-do]");
   if (!button) return;
@@ -12,6 +12,11 @@ document.addEventListener("click", async (event) => {
       await navigator.clipboard.writeText(text.textContent);
       button.textContent = "Copied";
     }
+    return;
+  }
+
+  if (action === "tick") {
+    for (const box of button.closest("[data-group]").querySelectorAll("input")) box.checked = button.checked;
     return;
   }
 

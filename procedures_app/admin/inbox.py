@@ -1,0 +1,57 @@
+"""Learned drafts that wait for a decision, those with the most evidence first."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from orgchart.actor import Actor
+from orgchart.admin.pages import done, number_in, show, url_of
+from orgchart.admin.site import site
+from orgchart.errors import Conflict, Invalid
+from procedures_app import visibility
+from procedures_app.lifecycle.change import lock_team
+from procedures_app.lifecycle.delete import delete
+from procedures_app.models import Procedure
+
+_DRAFTS_A_PAGE = 100
+
+
+def waiting(actor: Actor) -> QuerySet[Any]:
+    drafts = visibility.curated_procedures(actor).filter(source=Procedure.Source.EXTRACTED, state=Procedure.State.DRAFT)
+    return visibility.with_evidence_runs(drafts).select_related("agent").order_by("-evidence_runs", "name", "pk")
+
+
+def next_after(actor: Actor, procedure: Procedure) -> str:
+    """Where to go once this draft is decided or skipped. Ask before the decision takes it out of the inbox."""
+    queue = list(waiting(actor).values_list("pk", flat=True))
+    later = queue[queue.index(procedure.pk) + 1 :] if procedure.pk in queue else queue
+    return url_of(Procedure(pk=later[0]), "review") if later else reverse("admin:inbox")
+
+
+@transaction.atomic
+def dismiss(actor: Actor, procedure_ids: set[int]) -> None:
+    """All or none. Deleting one that has been published since the page was shown would take it from agents."""
+    lock_team(actor.team_id)
+    if waiting(actor).filter(pk__in=procedure_ids).count() != len(procedure_ids):
+        raise Conflict("A draft that you chose is no longer in the inbox, so nothing was dismissed.")
+    for procedure_id in sorted(procedure_ids):
+        delete(actor, procedure_id)
+
+
+@site.page("inbox/", "inbox")
+def inbox(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if request.method == "POST":
+        chosen = {number_in({"drafts": text}, "drafts") for text in request.POST.getlist("drafts")}
+        if len(chosen) > _DRAFTS_A_PAGE:
+            raise Invalid(f"Dismiss at most {_DRAFTS_A_PAGE} drafts at a time.")
+        dismiss(actor, chosen)
+        message = f"Dismissed {len(chosen)} draft{pluralize(len(chosen))}. The library's filters can bring them back."
+        return done(request, message if chosen else "No draft was ticked, so none was dismissed.", request.path)
+    page = Paginator(waiting(actor), _DRAFTS_A_PAGE).get_page(request.GET.get("page"))
+    repeated = [draft for draft in page if draft.evidence_runs > 1]
+    return show(request, "inbox", "Inbox", page=page, repeated=repeated, once=list(page)[len(repeated) :])
