@@ -26,10 +26,10 @@ _NAME = re.compile(
 )
 _VALUE = re.compile(
     rf'''\\+"{_SCHEME}(?P<escaped>[^"\\\n]++)\\|"{_SCHEME}(?P<double>(?:[^"\\\n]|\\.)++)"'''
-    rf"""|'{_SCHEME}(?P<single>[^'\n]++)'|`{_SCHEME}(?P<ticked>[^`\n]++)`|{_SCHEME}(?P<bare>[^\s"'`\\]+)"""
+    rf"""|'{_SCHEME}(?P<single>[^'\n]++)'|`{_SCHEME}(?P<ticked>[^`\n]++)`|{_SCHEME}"""
+    r"""(?P<bare>(?:(?![&;,][\w.-]{1,80}=)[^\s"'`\\])++)"""  # Up to the next pair of a query.
 )
 _COOKIES = re.compile(r"[\w.-]+=[^\n\"'\\]+")
-_NEXT_PAIR = re.compile(r"[&;,][\w.-]+=")
 _UNNAMED = re.compile(
     r"://[^\s/:@]{0,200}+:(?P<url>[^\s/\"']{1,200})@"
     r"|\bBearer +(?P<bearer>(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{8,}=*)"
@@ -73,14 +73,14 @@ def _value_after(label: re.Match[str], name: str) -> Labelled | None:
     text, start = label.string, label.end()
     if name.lower().endswith("cookie") and (cookies := _COOKIES.match(text, start)):
         return Labelled(*cookies.span(), certain=True)
-    match = _VALUE.match(text, start, start + 8192)
+    match = None if _CODE.match(text, start, start + 200) else _VALUE.match(text, start, start + 8192)
     if not match:
         return None
     kind = str(match.lastgroup)
     value, (start, end) = match[kind], match.span(kind)
     if kind != "bare":
         return Labelled(start, end, certain=kind != "ticked" or not value.isalpha())
-    value = _NEXT_PAIR.split(value, maxsplit=1)[0].rstrip(".,;:)]}")
+    value = value.rstrip(".,;:)]}")
     if not value or _CODE.match(value) or (name.upper() == "PWD" and value.startswith("/")):
         return None
     wordlike = bool(re.fullmatch(r"[A-Za-z_-][a-z_-]*[!?]?", value))

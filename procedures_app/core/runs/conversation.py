@@ -22,6 +22,7 @@ class Conversation:
         self._calls: list[ToolCall] = []
         self._turns: list[Turn] = []
         self._tools: dict[str, ToolDefinition] = {}
+        self._results = 0
         self._by_id: dict[str, ToolCall] = {}
         self._waiting: list[tuple[Any, ToolCall]] = []  # The latest reply's calls that have no result yet.
 
@@ -35,9 +36,7 @@ class Conversation:
 
     def call(self, tool: Any, arguments: Any, *, path: str, call_id: Any = None) -> ToolCall:
         """`path` is where the tool's name stands."""
-        if len(self._calls) >= limits.RUN_TOOL_CALLS:
-            problem = f"A run may have at most {limits.RUN_TOOL_CALLS:,} tool calls."
-            raise TooLarge(f"tool_calls: {problem}", fields={"tool_calls": [problem]})
+        _check_count(len(self._calls) + 1)
         call = ToolCall(tool=_tool_name(tool, path), arguments={} if arguments == "" else json_or_text(arguments))
         self._calls.append(call)
         self._waiting.append((call_id, call))
@@ -47,6 +46,8 @@ class Conversation:
 
     def answer(self, result: Any, *, call_id: Any = None, tool: Any = None, failed: bool = False) -> None:
         """A result goes to the call with its id, or else to the first that waits. One with no call is dropped."""
+        self._results += 1
+        _check_count(self._results)
         # Some models give every call the same id, so the latest reply's calls come first.
         same_id = (call for known, call in self._waiting if call_id and known == call_id)
         no_id = (call for known, call in self._waiting if not (call_id and known) and (not tool or tool == call.tool))
@@ -94,6 +95,12 @@ def record_result(call: ToolCall, result: Any, *, failed: bool = False) -> None:
         call.error = re.sub("</?tool_use_error>", "", as_text(result or "")).strip() or "The call failed."
     else:
         call.result = result
+
+
+def _check_count(calls: int) -> None:
+    if calls > limits.RUN_TOOL_CALLS:
+        problem = f"A run may have at most {limits.RUN_TOOL_CALLS:,} tool calls."
+        raise TooLarge(f"tool_calls: {problem}", fields={"tool_calls": [problem]})
 
 
 def _tool_name(name: Any, path: str) -> str:

@@ -58,10 +58,10 @@ class _Redactor:
     def __init__(self, repeats: Iterable[str] = ()) -> None:
         self.found: set[str] = set()
         self._repeats = set(repeats)
-        # By first word, so that a run with thousands of secrets still takes one pass.
+        # By longest word, so that a run with thousands of secrets still takes one pass.
         self._places: dict[str, set[tuple[int, int]]] = defaultdict(set)
         for secret in self._repeats:
-            if word := _WORD.search(secret):
+            if word := max(_WORD.finditer(secret), key=lambda word: len(word[0]), default=None):
                 self._places[word[0]].add((word.start(), len(secret)))
 
     def clean(self, value: Any, depth: int = 0) -> Any:

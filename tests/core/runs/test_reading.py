@@ -121,6 +121,11 @@ def test_the_limit_on_tool_calls_is_exact():
         calls(asks(*["a"] * (limits.RUN_TOOL_CALLS + 1)))
 
 
+def test_results_without_calls_count_towards_the_limit():
+    with pytest.raises(TooLarge, match="5,000"):
+        calls(*[{"role": "tool", "content": "ok"}] * (limits.RUN_TOOL_CALLS + 1))
+
+
 def places(value):
     for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key

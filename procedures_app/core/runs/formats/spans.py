@@ -10,7 +10,6 @@ from pydantic import BaseModel
 
 from orgchart.errors import Invalid
 from procedures_app.core.runs.content import an_object, as_text, join, objects
-from procedures_app.core.validation import check_storable
 
 SUCCESS = "proclib.success"
 # Only what a transcript is made from is kept: a span may also hold headers, queries and much else.
@@ -70,7 +69,7 @@ def read_span(span: dict[str, Any], path: str) -> Span:
     context = an_object(span.get("context") or {}, f"{path}.context")
     parent = span.get("parentSpanId") or span.get("parent_id")
     attributes = _attributes(span.get("attributes"), f"{path}.attributes")
-    read = Span(
+    return Span(
         trace_id=_id(span.get("traceId") or context.get("trace_id"), 32, f"{path}.traceId"),
         span_id=_id(span.get("spanId") or context.get("span_id"), 16, f"{path}.spanId"),
         parent_id=_id(parent, 16, f"{path}.parentSpanId") if parent and parent != "0" * 16 else "",
@@ -78,8 +77,6 @@ def read_span(span: dict[str, Any], path: str) -> Span:
         error=_error(span, path),
         attributes={key: value for key, value in attributes.items() if _KEPT.match(key)},
     )
-    check_storable({"attributes": read.attributes, "status": read.error}, (path,))
-    return read
 
 
 def _id(value: Any, digits: int, path: str) -> str:

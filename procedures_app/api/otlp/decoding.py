@@ -1,0 +1,79 @@
+"""From the body of an export request to spans."""
+
+import gzip
+import io
+import json
+import zlib
+from typing import Any
+
+from django.http import HttpRequest
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import DecodeError
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from orgchart.errors import Invalid, Refusal, TooLarge
+from procedures_app.core import limits
+from procedures_app.core.runs.content import an_object
+from procedures_app.core.runs.formats.spans import Span, read_span, unread_spans, with_hex_ids
+from procedures_app.core.validation import check_storable
+
+PROTOBUF, JSON = "application/x-protobuf", "application/json"
+
+
+class _Unsupported(Refusal):
+    status = 415
+
+
+def spans_in(request: HttpRequest) -> tuple[list[Span], list[str]]:
+    """The spans that can be read, and the reason for each that cannot."""
+    if request.content_type not in (PROTOBUF, JSON):
+        raise _Unsupported(f"Content-Type must be {PROTOBUF} or {JSON}.")
+    is_protobuf = request.content_type == PROTOBUF
+    export = _from_protobuf(_body(request)) if is_protobuf else _from_json(_body(request))
+    spans, rejected = [], []
+    for span, path in unread_spans(export):
+        try:
+            check_storable(span, (path,))
+            spans.append(read_span(with_hex_ids(span) if is_protobuf else span, path))
+        except Invalid as refusal:
+            rejected.append(refusal.message)
+    return spans, rejected
+
+
+def _body(request: HttpRequest) -> bytes:
+    body = request.body
+    if not body and "chunked" in request.headers.get("Transfer-Encoding", ""):
+        # As the JavaScript exporter sends it. Django reads nothing without a Content-Length.
+        body = _within_limit(request.META["wsgi.input"].read(limits.REQUEST_BYTES + 1))
+    encoding = request.headers.get("Content-Encoding", "").strip().lower()
+    if encoding in ("", "identity"):
+        return body
+    if encoding != "gzip":
+        raise _Unsupported("Content-Encoding must be gzip, or be left out.")
+    try:
+        return _within_limit(gzip.GzipFile(fileobj=io.BytesIO(body)).read(limits.REQUEST_BYTES + 1))
+    except (OSError, EOFError, zlib.error):
+        raise Invalid("The body is not valid gzip.") from None
+
+
+def _within_limit(body: bytes) -> bytes:
+    if len(body) > limits.REQUEST_BYTES:
+        raise TooLarge(f"The request is over the limit of {limits.REQUEST_BYTES // 2**20} MB, uncompressed.")
+    return body
+
+
+def _from_protobuf(body: bytes) -> dict[str, Any]:
+    try:
+        return MessageToDict(ExportTraceServiceRequest.FromString(body))
+    except DecodeError:
+        raise Invalid("The body is not a protobuf ExportTraceServiceRequest.") from None
+
+
+def _from_json(body: bytes) -> dict[str, Any]:
+    # Not `load_json`, which would refuse the whole batch for what one span holds.
+    try:
+        return an_object(json.loads(body or b"{}"), "")
+    except RecursionError:
+        raise Invalid(f"Nested more than {limits.NESTING} levels deep, which is the limit.") from None
+    except ValueError as error:
+        raise Invalid(f"Not valid JSON: {error}") from None

@@ -1,0 +1,19 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Trace(models.Model):
+    """An OpenTelemetry trace whose spans may still be arriving. It is deleted soon after it has become a run."""
+
+    team = models.ForeignKey("orgchart.Team", models.CASCADE, related_name="+", db_index=False)
+    trace_id = models.CharField(max_length=32)
+    person = models.EmailField(blank=True)
+    agent = models.ForeignKey("orgchart.Agent", models.PROTECT, null=True, blank=True, related_name="+")
+    has_root = models.BooleanField(default=False)
+    size = models.PositiveIntegerField(default=0)  # Of its spans' text, in bytes.
+    last_span_at = models.DateTimeField(default=timezone.now)
+    is_reported = models.BooleanField(default=False)  # Its run has every span so far.
+
+    class Meta:
+        indexes = [models.Index(fields=["team", "is_reported"])]
+        constraints = [models.UniqueConstraint(fields=["team", "trace_id"], name="one_trace_an_id")]
