@@ -8,6 +8,7 @@ from orgchart.errors import Invalid
 from procedures_app.core.validation import load_json
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
+_NOT_SAID = ("reasoning", "reasoning_text", "summary_text", "thinking")
 
 
 def join(path: str, key: str | int) -> str:
@@ -41,7 +42,9 @@ def text_of(content: Any, path: str) -> str:
 
 def result_of(content: Any) -> Any:
     """Providers wrap a tool's text in parts; anything else is the tool's own value."""
-    if isinstance(content, list) and any(isinstance(part, dict) and _text_in(part) for part in content):
+    if isinstance(content, list) and any(
+        isinstance(part, dict) and part.get("type") in _TEXT_PARTS for part in content
+    ):
         return text_of(content, "")
     return content
 
@@ -61,6 +64,6 @@ def json_or_text(value: Any) -> Any:
 
 
 def _text_in(part: Any) -> str:
-    if isinstance(part, dict) and part.get("type") in _TEXT_PARTS:
+    if isinstance(part, dict) and part.get("type") not in _NOT_SAID:
         part = part.get("text")
     return part if isinstance(part, str) else ""

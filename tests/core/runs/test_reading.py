@@ -105,6 +105,7 @@ def test_tool_definitions_come_in_three_shapes():
         ({"tool_calls": [], "confidence": 2}, "confidence"),
         ({"tool_calls": [], "tool_definitions": [{}]}, "tool_definitions.0.name"),
         ({"messages": [{"role": "user", "content": 5}]}, "messages.0.content"),
+        ({"schema_version": "ATIF-v1.6", "steps": [{"source": "Agent"}]}, "steps.0.source"),
         ({"messages": [{"text": "hi"}]}, "messages.0"),
         (export(span(1, {}), span(1, {}, trace="ab" * 16)), "resourceSpans"),
     ],
@@ -124,6 +125,11 @@ def test_the_limit_on_tool_calls_is_exact():
 def test_results_without_calls_count_towards_the_limit():
     with pytest.raises(TooLarge, match="5,000"):
         calls(*[{"role": "tool", "content": "ok"}] * (limits.RUN_TOOL_CALLS + 1))
+
+
+def test_words_are_kept_whatever_their_part_is_called_and_reasoning_is_not():
+    parts = [{"type": "reasoning", "text": "Hmm"}, {"text": ASK}, {"type": "image", "source": {}}]
+    assert read_report([{"role": "user", "content": parts}]).transcript.request == ASK
 
 
 def places(value):

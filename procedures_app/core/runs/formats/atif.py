@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from orgchart.errors import Invalid
 from procedures_app.core.runs.content import an_object, join, objects, text_of
 from procedures_app.core.runs.conversation import Conversation
 
@@ -20,6 +21,8 @@ def read(data: dict[str, Any], path: str, conversation: Conversation) -> None:
         elif step.get("source") == "agent":
             conversation.say("assistant", text_of(step.get("message"), f"{at}.message"))
             _read_calls(step, at, conversation)
+        elif step.get("source") != "system":
+            raise Invalid.at(f"{at}.source", "Use system, user or agent.")
 
 
 def _read_calls(step: dict[str, Any], path: str, conversation: Conversation) -> None:
