@@ -32,6 +32,8 @@ class Catalogue:
     generation: int = 0
     by_id: dict[int, Listing] = field(default_factory=dict)
     by_name: dict[tuple[str, int | None], Listing] = field(default_factory=dict)
+    # Each name with the generation when it last changed, oldest first.
+    changed_at: dict[str, int] = field(default_factory=dict)
     # Whatever is worked out from this generation, such as an audience's index, goes out of date with it.
     derived: LRUCache[Any, Any] = field(default_factory=lambda: LRUCache(64))
 
@@ -65,8 +67,10 @@ def _caught_up(known: Catalogue, team_id: int, generation: int) -> Catalogue:
     rows = [
         Listing(*row) for row in changed.values_list("name", "agent_id", "id", "pinned", "listed_trigger", *version)
     ]
-    fresh = Catalogue(known.epoch, generation, known.by_id.copy(), known.by_name.copy())
+    fresh = Catalogue(known.epoch, generation, known.by_id.copy(), known.by_name.copy(), known.changed_at.copy())
     for listing in rows:
+        fresh.changed_at.pop(listing.name, None)
+        fresh.changed_at[listing.name] = generation
         if old := fresh.by_id.pop(listing.procedure_id, None):
             del fresh.by_name[old.name, old.agent_id]
     for listing in rows:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from procedures_app import embeddings
 from procedures_app.models import Heartbeat, Job
 
 BEAT_SECONDS = 3
@@ -41,6 +42,7 @@ def _report() -> dict[str, Any]:
         "status": "ok" if worker == "ok" else "degraded",
         "database": "ok",
         "worker": {"status": worker, "last_seen_seconds": min(ages.values(), default=None)},
+        "matching": embeddings.status(),
         "backlog": {"jobs": due["jobs"], "oldest_seconds": _age(due["oldest"]) if due["oldest"] else 0},
     }
 

@@ -17,7 +17,9 @@ RUN_JOB = "proclib.run_job"
 # Each takes the job's subject, and may be called again for the same one.
 _HANDLERS = {
     "learn": "procedures_app.extraction.learn.learn_from_run",
+    "embed": "procedures_app.serving.vectors.store_missing",
     "forget": "procedures_app.tasks._forget",
+    "trace": "procedures_app.runs.traces.finish_trace",
     "expire": "procedures_app.runs.erase.erase_expired",
 }
 # Called with the subject and a reason, after the last attempt.

@@ -27,6 +27,10 @@ class View:
         self._catalogue = catalogue.current(actor.team_id)
         self._scopes = scopes_seen_by(actor.role)
         self._agent_id = actor.agent_id
+        # Callers with the same `library` and `audience` see the same, at one `generation`.
+        self.library = (actor.team_id, self._catalogue.epoch)
+        self.audience = (self._scopes, self._agent_id)
+        self.generation = self._catalogue.generation
 
     def find(self, name: str) -> Listing | None:
         for owner in (self._agent_id, None):
@@ -45,9 +49,22 @@ class View:
     def __iter__(self) -> Iterator[Listing]:
         return (listing for listing in self._catalogue.by_id.values() if self.find(listing.name) is listing)
 
+    def changes_since(self, generation: int) -> Iterator[tuple[str, Listing | None]]:
+        """Each name that may have changed, with what it now stands for."""
+        for name, changed_at in reversed(self._catalogue.changed_at.items()):
+            if changed_at <= generation:
+                return
+            yield name, self.find(name)
+
+    def would_see(self, scope: str, agent_id: int | None, name: str) -> bool:
+        """Whether a draft would be what this caller gets under its name, once published."""
+        own = self.find(name)
+        is_hidden = agent_id is None and own is not None and own.agent_id is not None
+        return scope in self._scopes and agent_id in (None, self._agent_id) and not is_hidden
+
     def remember(self, key: Hashable, work_out: Callable[[], _Value]) -> _Value:
         """Work something out once for this audience and this state of the library."""
-        key = (key, self._scopes, self._agent_id)
+        key = (key, self.audience)
         with _lock:
             value = self._catalogue.derived.get(key)
         if value is None:

@@ -15,6 +15,8 @@ SECRET_KEY = "for-tests-only"
 ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 PROCLIB_USE_BATCH_SECONDS = 0
+PROCLIB_EMBEDDING_MODEL = "none"
+PROCLIB_LLM_BASE_URL = ""
 WHITENOISE_AUTOREFRESH = True  # Or each test client lists every static file first.
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if PROCLIB_EMBEDDED_DATABASE:

@@ -2,6 +2,7 @@ from django.db.models import Max
 
 from orgchart.actor import Actor
 from orgchart.text import check_text
+from procedures_app import embeddings, jobs
 from procedures_app.core.document import FORMAT
 from procedures_app.lifecycle import change
 from procedures_app.models import Procedure, ProcedureVersion
@@ -30,4 +31,6 @@ def publish(actor: Actor, procedure_id: int, revision: int, note: str = "") -> P
         procedure.curated_revision = procedure.revision
         change.set_canonical(procedure, version)
         change.save(actor, procedure, "publish", version=version.number, sha256=version.sha256, scope=version.scope)
+        if embeddings.configured():
+            jobs.enqueue(actor.team_id, "embed", actor.team_id, postpone=False)
         return procedure

@@ -1,4 +1,5 @@
 from procedures_app.models.attachment import Attachment
+from procedures_app.models.embedding import Embedding
 from procedures_app.models.evidence import Evidence
 from procedures_app.models.heartbeat import Heartbeat
 from procedures_app.models.job import Job
@@ -7,15 +8,19 @@ from procedures_app.models.library import Library
 from procedures_app.models.pattern import Pattern
 from procedures_app.models.procedure import Procedure
 from procedures_app.models.procedure_version import ProcedureVersion
+from procedures_app.models.rewording import Rewording
 from procedures_app.models.run import Run
 from procedures_app.models.run_content import RunContent
 from procedures_app.models.supersession import Supersession
 from procedures_app.models.team_settings import TeamSettings
+from procedures_app.models.trace import Trace
+from procedures_app.models.trace_span import TraceSpan
 from procedures_app.models.usage import Usage
 from procedures_app.models.use import Use
 
 __all__ = [
     "Attachment",
+    "Embedding",
     "Evidence",
     "Heartbeat",
     "Job",
@@ -24,10 +29,13 @@ __all__ = [
     "Pattern",
     "Procedure",
     "ProcedureVersion",
+    "Rewording",
     "Run",
     "RunContent",
     "Supersession",
     "TeamSettings",
+    "Trace",
+    "TraceSpan",
     "Usage",
     "Use",
 ]

@@ -6,16 +6,17 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
 
-from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import number
 from procedures_app.core.document import Guidance
 from procedures_app.core.validation import Strict
 from procedures_app.serving.fetch import fetch, fetch_file
 from procedures_app.serving.index import audience_of, index_for
 from procedures_app.serving.invoke import invoke
+from procedures_app.serving.match import MOST_MATCHES, match
 
 
 class Listed(BaseModel):
@@ -57,6 +58,20 @@ class InputWarning(BaseModel):
 class Invocation(Procedure):
     inputs: dict[str, Any]
     warnings: list[InputWarning]
+
+
+class MatchRequest(Strict):
+    request: str
+    limit: int = Field(default=5, ge=1, le=MOST_MATCHES)
+
+
+class Match(Listed):
+    score: float
+
+
+class Matches(BaseModel):
+    best: str | None = Field(description="Null when nothing fits.")
+    matches: list[Match]
 
 
 def _with_keys(encoded: bytes, **keys: Any) -> bytes:
@@ -106,3 +121,13 @@ class InvokeView(Endpoint):
         result = invoke(self.actor, name, asked.inputs, asked.run_id)
         content = _with_keys(result.body.json, inputs=result.inputs, warnings=result.warnings)
         return HttpResponse(content, content_type="application/json")
+
+
+class MatchView(Endpoint):
+    needs = ("use",)
+
+    @extend_schema("matchProcedures", request=MatchRequest, responses=Matches)
+    def post(self, request: Request) -> HttpResponse:
+        """The procedures nearest to a request, best first."""
+        asked = self.body(MatchRequest)
+        return answer(match(self.actor, asked.request, asked.limit))

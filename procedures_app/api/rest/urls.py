@@ -1,13 +1,14 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
-from procedures_app.api.rest import agents, library, review, runs, versions
+from procedures_app.api.rest import agents, library, review, runs, transfer, versions
 from procedures_app.api.rest.endpoint import no_such_route
 
 urlpatterns = [
     path("procedures/<str:name>", agents.ProcedureView.as_view()),
     path("procedures/<str:name>/invoke", agents.InvokeView.as_view()),
     path("index", agents.IndexView.as_view()),
+    path("match", agents.MatchView.as_view()),
     path("procedures/<str:name>/files/<path:path>", agents.FileView.as_view()),
     path("runs", runs.RunsView.as_view()),
     path("runs/<str:id>", runs.RunView.as_view()),
@@ -22,6 +23,8 @@ urlpatterns = [
     path("library/<int:id>/versions/<int:number>", versions.VersionView.as_view()),
     path("library/<int:id>/preview", review.PreviewView.as_view()),
     path("library/<int:id>/evidence", review.EvidenceView.as_view()),
+    path("import", transfer.ImportView.as_view()),
+    path("export", transfer.ExportView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema")),
     re_path("", no_such_route),

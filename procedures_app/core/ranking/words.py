@@ -1,0 +1,69 @@
+"""BM25 over two fields, for a library that changes one procedure at a time.
+
+Documents are only ever added. A search names the ones that count, and every statistic is taken over those alone, so a
+publish costs one document's work and a hidden procedure cannot show in anyone's scores.
+"""
+
+import math
+from array import array
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from procedures_app.core.document import Document
+from procedures_app.core.ranking.terms import terms_of
+
+_SATURATION, _LENGTH_PENALTY = 2.0, 0.75  # BM25's k1 and b. A high k1 rewards a word that many examples share.
+_STEPS_WEIGHT = 0.3  # Steps say how, and often name things that the procedure is not for.
+_STEPS_READ = 20_000
+
+
+class WordIndex:
+    """Not safe across threads."""
+
+    def __init__(self) -> None:
+        self._postings: dict[str, array[int]] = {}  # Triples: slot, count in the head, count in the steps.
+        self._lengths = array("f"), array("f")
+
+    def __len__(self) -> int:
+        return len(self._lengths[0])
+
+    def add(self, document: Document) -> int:
+        slot = len(self)
+        # What the author says that it is for counts twice as much as one example.
+        purpose = [document.name, document.name, document.when, document.description]
+        head = Counter(terms_of(" ".join([*purpose, *document.examples])))
+        steps = Counter(terms_of(" ".join(f"{step.title} {step.details}" for step in document.steps)[:_STEPS_READ]))
+        for term in head.keys() | steps.keys():
+            self._postings.setdefault(term, array("i")).extend((slot, head[term], steps[term]))
+        for lengths, counts in zip(self._lengths, (head, steps), strict=True):
+            lengths.append(counts.total())
+        return slot
+
+    def score(self, request: str, counted: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """Scaled so that requests of any length compare: 1 is two rare terms of four, or three of nine, once each."""
+        terms, total = sorted(set(terms_of(request))), int(np.count_nonzero(counted))
+        scores = np.zeros(len(self), np.float32)
+        found = [self._postings[term] for term in terms if term in self._postings]
+        if not found or not total:
+            return scores[: len(counted)]
+        wanted = np.zeros(len(self), np.bool_)  # Documents may have been added since the caller chose.
+        wanted[: len(counted)] = counted
+        head_share, steps_share = (_share_of_a_count(np.array(lengths), wanted, total) for lengths in self._lengths)
+        for postings in found:
+            slots, in_head, in_steps = np.array(postings).reshape(-1, 3).T
+            slots = slots.astype(np.intp)
+            count = in_head * head_share[slots] + _STEPS_WEIGHT * in_steps * steps_share[slots]
+            rarity = _rarity(int(np.count_nonzero(wanted[slots])), total)
+            scores[slots] += rarity * (_SATURATION + 1) * count / (count + _SATURATION)
+        return scores[: len(counted)] * counted / np.float32(_rarity(1, total) * math.sqrt(len(terms)))
+
+
+def _share_of_a_count(lengths: NDArray[np.float32], counted: NDArray[np.bool_], total: int) -> NDArray[np.float32]:
+    usual = max(1.0, float((lengths * counted).sum()) / total)
+    return 1 / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY / usual * lengths)
+
+
+def _rarity(having: int, total: int) -> float:
+    return math.log(1 + (total - having + 0.5) / (having + 0.5))

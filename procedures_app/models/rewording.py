@@ -1,0 +1,10 @@
+from django.db import models
+
+
+class Rewording(models.Model):
+    """A language model's wording of a learned draft, kept apart so that it outlasts the next run's rewrite."""
+
+    procedure = models.OneToOneField("procedures_app.Procedure", models.CASCADE, primary_key=True)
+    wording = models.JSONField(default=dict)
+    runs_when_asked = models.PositiveIntegerField(default=0)
+    problem = models.TextField(blank=True)  # Why the last try gave nothing.

@@ -1,0 +1,64 @@
+"""Versions' vectors: worked out once, by the worker or by the first request that needs one, and stored."""
+
+from collections.abc import Collection
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+from orgchart.batches import Batch
+from procedures_app import embeddings, jobs
+from procedures_app.core.ranking.meaning import Vectors, vector_of
+from procedures_app.models import Embedding, ProcedureVersion
+
+# A request works out at most this many itself. With more missing, it goes by words until the worker has caught up.
+_MOST_IN_A_REQUEST = 250
+_A_JOB = 50
+_A_QUERY = 900
+
+
+def vectors_of(team_id: int, version_ids: Collection[int], model: embeddings.Model) -> dict[int, Vectors]:
+    found, wanted = {}, list(version_ids)
+    for start in range(0, len(wanted), _A_QUERY):
+        stored = Embedding.objects.filter(model=model.name, version__in=wanted[start : start + _A_QUERY])
+        found |= {pk: np.frombuffer(vector, "<f4") for pk, vector in stored.values_list("version", "vector")}
+    missing = [pk for pk in wanted if pk not in found]
+    if len(missing) > _MOST_IN_A_REQUEST:
+        _to_ask_for.add(team_id)
+        return found
+    for row in _work_out(missing, model):
+        found[row.version_id] = np.frombuffer(row.vector, "<f4")
+        _to_store.add(row)
+    return found
+
+
+def store_missing(team_id: int) -> None:
+    model = embeddings.configured()
+    if model is None or not model.is_ready():
+        return
+    # Old versions too: a rollback may bring any of them back.
+    stored = Embedding.objects.filter(version=OuterRef("pk"), model=model.name)
+    versions = ProcedureVersion.objects.filter(~Exists(stored), procedure__team_id=team_id).exclude(text="")
+    missing = list(versions.order_by("-pk").values_list("pk", flat=True)[:_A_JOB])
+    _store(_work_out(missing, model))
+    if len(missing) == _A_JOB:
+        _ask_the_worker([team_id])
+
+
+def _work_out(version_ids: list[int], model: embeddings.Model) -> list[Embedding]:
+    return [
+        Embedding(version=version, model=model.name, vector=vector_of(document, model.embed).astype("<f4").tobytes())
+        for version in ProcedureVersion.objects.filter(pk__in=version_ids)
+        if (document := version.document)
+    ]
+
+
+def _store(rows: list[Embedding]) -> None:
+    Embedding.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _ask_the_worker(team_ids: list[int]) -> None:
+    for team_id in set(team_ids):
+        jobs.enqueue(team_id, "embed", team_id, postpone=False)
+
+
+_to_store, _to_ask_for = Batch(_store), Batch(_ask_the_worker)

@@ -1,0 +1,40 @@
+"""The last answers from the server, kept for revalidating and for when it is down."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
+
+
+class Key(NamedTuple):
+    person: str | None
+    agent: str | None
+    path: str
+
+
+class Copy(NamedTuple):
+    data: dict[str, Any]
+    etag: str | None
+    confirmed_at: float
+
+
+class Copies:
+    def __init__(self) -> None:
+        self._copies: LRUCache[Key, Copy] = LRUCache(2_000)
+        self._lock = threading.Lock()
+
+    def get(self, key: Key) -> Copy | None:
+        with self._lock:
+            return self._copies.get(key)
+
+    def keep(self, key: Key, data: dict[str, Any], etag: str | None) -> None:
+        with self._lock:
+            # The wall clock, since the monotonic one stands still while a laptop sleeps.
+            self._copies[key] = Copy(data, etag, time.time())
+
+    def drop(self, which: Callable[[Key], bool]) -> None:
+        with self._lock:
+            for key in [key for key in self._copies if which(key)]:
+                del self._copies[key]
