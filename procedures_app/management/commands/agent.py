@@ -3,8 +3,10 @@ from typing import Any
 
 from orgchart.actor import operator
 from orgchart.agents import create_agent
+from orgchart.errors import Invalid
 from orgchart.management.base import PlainCommand
 from orgchart.teams import find_team
+from procedures_app.transfer.agent_templates import TEMPLATES, create_agent_from_template
 
 
 class Command(PlainCommand):
@@ -16,12 +18,22 @@ class Command(PlainCommand):
         create.add_argument("name", metavar="NAME")
         create.add_argument("--team", required=True, help="The team's slug.")
         create.add_argument("--description", default="", help="What the agent is for.")
+        create.add_argument("--template", metavar="NAME", help=f"Start with procedures: {', '.join(TEMPLATES)}.")
+        create.add_argument("--publish", action="store_true", help="Publish the template's procedures.")
         listing = actions.add_parser("list", help="List a team's agents.")
         listing.add_argument("--team", required=True, help="The team's slug.")
 
     def handle(self, *, action: str, **options: Any) -> None:
         team = find_team(options["team"])
-        if action == "create":
+        if action == "create" and options["template"] is not None:
+            choices = {key: options[key] for key in ("name", "template", "description", "publish")}
+            agent, report = create_agent_from_template(operator(team), **choices)
+            names = ", ".join(str(result.name) for result in report.results)
+            kind = "published procedures" if options["publish"] else "drafts"
+            self.stdout.write(f"Created the agent {agent.name}, with these {kind}: {names}.")
+        elif action == "create":
+            if options["publish"]:
+                raise Invalid("--publish needs --template: without one there is nothing to publish.")
             agent = create_agent(operator(team), options["name"], options["description"])
             self.stdout.write(f"Created the agent {agent.name}.")
         else:

@@ -1,0 +1,97 @@
+"""A curator's routes for bringing files in and taking them out."""
+
+import base64
+from typing import Any, Literal
+
+from django.http import HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import Field
+from rest_framework.request import Request
+
+from orgchart.errors import Invalid
+from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.core.validation import Strict, parse
+from procedures_app.transfer.exporting import FORMATS, export_zip
+from procedures_app.transfer.importing import import_uploads
+from procedures_app.transfer.report import ImportReport
+
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
+_IMPORT_FLAGS, _EXPORT_FLAGS = ["publish", "overwrite", "dry_run"], ["strict", "drafts"]
+
+
+class UploadedFile(Strict):
+    path: str = Field(description="Such as procedures/shared/refund-order.proc.")
+    content: str
+    encoding: Literal["utf-8", "base64"] = "utf-8"
+
+
+class ImportRequest(Strict):
+    files: list[UploadedFile] = []
+    agent: str | None = Field(default=None, description="Gets them all, whatever their folders say.")
+    publish: bool = False
+    overwrite: bool = False
+    dry_run: bool = False
+
+
+def _options(given: dict[str, Any], texts: list[str], flags: list[str]) -> dict[str, Any]:
+    """A misspelt `dry_run` must not import for real."""
+    for name, text in given.items():
+        if name not in texts + flags:
+            raise Invalid.at(name[:100], f"Unknown option. The options are {', '.join(texts + flags)}.")
+        if name in flags and text.lower() not in _FLAGS:
+            raise Invalid.at(name, "Use true or false.")
+    return {name: _FLAGS[text.lower()] if name in flags else text for name, text in given.items()}
+
+
+def _decoded(file: UploadedFile, index: int) -> tuple[str, bytes]:
+    try:
+        return file.path, base64.b64decode(file.content) if file.encoding == "base64" else file.content.encode()
+    except ValueError:
+        raise Invalid.at(f"files.{index}.content", "This is not base64.") from None
+
+
+class ImportView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema(
+        "importFiles",
+        [OpenApiParameter("agent"), *(OpenApiParameter(name, bool) for name in _IMPORT_FLAGS)],
+        request={"application/json": ImportRequest, "application/zip": OpenApiTypes.BINARY},
+        responses=ImportReport,
+    )
+    def post(self, request: Request) -> HttpResponse:
+        """Import `.proc` files and skills, sent as JSON, a zip or a multipart form. A file that is refused is
+        reported, and the others go on."""
+        raw, given, body = request._request, request.query_params.dict(), ImportRequest()
+        if raw.content_type == "multipart/form-data":
+            try:
+                uploads = [(file.name or "", file.read()) for _, files in raw.FILES.lists() for file in files]
+            except MultiPartParserError as error:
+                raise Invalid(f"The form could not be read: {error}") from None
+            given |= raw.POST.dict()
+        elif raw.body.startswith(b"PK"):
+            uploads = [("upload.zip", raw.body)]
+        else:
+            body = parse(ImportRequest, self.json())
+            uploads = [_decoded(file, index) for index, file in enumerate(body.files)]
+        if not uploads:
+            raise Invalid.at("files", "Send at least one file.")
+        options = _options(given, ["agent"], _IMPORT_FLAGS) | body.model_dump(exclude={"files"}, exclude_defaults=True)
+        return answer(import_uploads(self.actor, uploads, **options).model_dump())
+
+
+class ExportView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema(
+        "exportFiles",
+        [OpenApiParameter("format", enum=FORMATS), *(OpenApiParameter(name, bool) for name in _EXPORT_FLAGS)],
+        responses={(200, "application/zip"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request) -> HttpResponse:
+        """The canonical versions, or the drafts, as a zip. Its LEFT-OUT.txt names what `strict` skipped."""
+        content, _ = export_zip(self.actor, **_options(request.query_params.dict(), ["format"], _EXPORT_FLAGS))
+        headers = {"Content-Disposition": 'attachment; filename="procedures.zip"'}
+        return HttpResponse(content, content_type="application/zip", headers=headers)

@@ -1,0 +1,78 @@
+"""A `.proc` file as a document. The schema, not YAML, decides each value's type."""
+
+from difflib import get_close_matches
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel
+
+from procedures_app.core.document import Document, Parameter, Step, Text
+from procedures_app.core.formats.reading import BadLine, Reading, checked, text_of
+from procedures_app.core.formats.yaml_tree import Node, as_json, as_text, read_yaml
+
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_NOTHING = ("", "~", "null")
+# After one of these, a `#` can only start a comment.
+_NOT_PROSE = {"name", "type", "scope", "tools", "tools_used", "sha256"}
+# What a list's item is when it is only text.
+_SHORT_FORM: dict[type, str] = {Step: "title", Parameter: "name"}
+
+
+def read_proc(content: bytes) -> Reading:
+    reader = _Reader()
+    root = read_yaml(text_of(content), reader.warnings)
+    if root is None or not isinstance(root.value, dict):
+        raise BadLine(root.line if root else 1, "A .proc file needs the keys name, description and steps.")
+    data = reader.model(Document, root.value, "")
+    return Reading(checked(data, reader.lines), "scope" in data, reader.warnings)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self.lines: dict[str, int] = {}
+
+    def model(self, model: type[BaseModel], nodes: dict[str, Node], prefix: str) -> dict[str, Any]:
+        data, fields = {}, model.model_fields
+        for key, node in nodes.items():
+            if key not in fields:
+                raise BadLine(node.line, _unknown(model, key[:100], nodes, prefix))
+            value = self._value(fields[key].annotation, node, key, prefix + key)
+            if value is not None and (value != "" or key not in ("scope", "type")):
+                data[key] = value
+        return data
+
+    def _value(self, kind: Any, node: Node, key: str, path: str) -> Any:
+        self.lines[path] = node.line
+        if kind in (Step, Parameter) and not _has_keys_of(kind, node):
+            return {_SHORT_FORM[kind]: self._value(str, node, _SHORT_FORM[kind], path)}
+        if kind in (str, Text):
+            return as_text(node, path, self.warnings, prose=key not in _NOT_PROSE)
+        if node.plain and node.value in _NOTHING:
+            return None
+        if get_origin(kind) is list:
+            if isinstance(node.value, str):
+                raise BadLine(node.line, f"{path}: This should be a list. Start each item on a new line with '- '.")
+            if isinstance(node.value, list):
+                return [self._value(get_args(kind)[0], item, key, f"{path}.{n}") for n, item in enumerate(node.value)]
+        elif kind is bool and isinstance(node.value, str):
+            return _BOOLEANS.get(node.value.lower(), node.value)
+        elif isinstance(kind, type) and issubclass(kind, BaseModel) and isinstance(node.value, dict):
+            return self.model(kind, node.value, f"{path}.")
+        return as_json(node, self.warnings if key == "metadata" else [])
+
+
+def _has_keys_of(model: type[BaseModel], node: Node) -> bool:
+    """`- Note: gifts have no price` is a mapping to YAML, and a sentence to its author."""
+    if not isinstance(node.value, dict):
+        return False
+    if model is not Step or not node.written:
+        return True
+    return any(get_close_matches(key.lower(), [*model.model_fields, "name"], cutoff=0.8) for key in node.value)
+
+
+def _unknown(model: type[BaseModel], key: str, nodes: dict[str, Node], prefix: str) -> str:
+    absent = [name for name in model.model_fields if name not in nodes]
+    for meant in get_close_matches(key.lower(), absent, 1):
+        missing = f"'{meant}' is missing, and " if model.model_fields[meant].is_required() else ""
+        return f"{missing}'{prefix}{key}' is an unknown key. Did you mean '{meant}'?"
+    return f"'{prefix}{key}' is an unknown key. The keys are {', '.join(model.model_fields)}."
