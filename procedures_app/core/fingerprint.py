@@ -28,6 +28,12 @@ def continues(transcript: Transcript, stored: dict[str, Any]) -> bool:
     return bool(_start(transcript, stored) == stored["start"])
 
 
+def as_it_began(transcript: Transcript, stored: dict[str, Any]) -> Transcript:
+    """Cut to the stored run's length."""
+    calls, turns = transcript.tool_calls[: stored["calls"]], transcript.turns[: stored["turns"]]
+    return transcript.model_copy(update={"tool_calls": calls, "turns": turns})
+
+
 def _start(transcript: Transcript, extent: dict[str, Any]) -> str:
     calls, turns = transcript.tool_calls, transcript.turns[: extent["turns"]]
     return digest(

@@ -10,7 +10,7 @@ from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.models import Team
 from procedures_app import jobs, visibility
-from procedures_app.models import RunContent, TeamSettings
+from procedures_app.models import RunContent, TeamSettings, Trace
 
 _AT_A_TIME = 200
 
@@ -19,6 +19,7 @@ _AT_A_TIME = 200
 def erase_run(actor: Actor, run_id: str) -> None:
     actor.require("curate")
     run = visibility.reachable_run(actor, run_id, lock=True)
+    Trace.objects.filter(team_id=run.team_id, trace_id=run.run_id).delete()  # Its spans, kept for late arrivals.
     if _erase(run.team_id, RunContent.objects.filter(run=run)):
         audit.record(actor, "run.erase", run.run_id)
 

@@ -6,10 +6,10 @@ from django.utils import timezone
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Overloaded
 from procedures_app.core import limits
-from procedures_app.core.fingerprint import continues, digest, fingerprint
+from procedures_app.core.fingerprint import as_it_began, continues, digest, fingerprint
 from procedures_app.core.mining.steps import step_sequence
 from procedures_app.core.runs.redaction import redact
-from procedures_app.core.runs.transcript import Report
+from procedures_app.core.runs.transcript import Report, Transcript
 from procedures_app.models import Run, RunContent
 from procedures_app.runs.outcome import queue_for_learning
 
@@ -40,7 +40,7 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
                 return run, False
             if is_own and is_same and run.success is not None:
                 raise Conflict(f"The run {run_id} has another outcome. To correct it, use /runs/{run_id}/outcome.")
-            if not is_own or not continues(transcript, run.fingerprint):
+            if not is_own or not _continues(report.transcript, transcript, run):
                 raise Conflict(f"A different run already has the id {run_id}.", fields={"id": ["This id is taken."]})
         if is_full:
             raise Overloaded(f"This team has {limits.PENDING_RUNS:,} pending runs, which is the limit. Retry later.")
@@ -54,6 +54,11 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
         content.save(force_insert=is_new)
         queue_for_learning(run)
     return run, is_new
+
+
+def _continues(raw: Transcript, redacted: Transcript, run: Run) -> bool:
+    # A later call may show that an earlier word was a password, which changes how the start is redacted.
+    return continues(redacted, run.fingerprint) or continues(redact(as_it_began(raw, run.fingerprint)), run.fingerprint)
 
 
 def _backlog_is_full(team_id: int) -> bool:

@@ -59,3 +59,11 @@ def test_an_erased_run_keeps_its_outcome_and_a_retry_does_not_bring_it_back(api)
     assert caller.post("/runs", run()).status_code == 200
     erased = caller.get("/runs/run-1").json()
     assert (erased["request"], erased["tool_calls"], erased["success"]) == (None, [], True)
+
+
+def test_a_continuation_that_reveals_a_password_is_taken_and_removes_it_from_the_start(api):
+    reporter, start = api("report"), run(request="Log in with marmalade77 and cancel my order")
+    login = {"tool": "log_in", "arguments": {"password": "marmalade77"}}
+    reporter.post("/runs", start)
+    assert reporter.post("/runs", start | {"tool_calls": [*start["tool_calls"], login]}).status_code == 200
+    assert "marmalade77" not in RunContent.objects.get().text

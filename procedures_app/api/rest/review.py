@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from procedures_app import visibility
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import number
+from procedures_app.extraction.evidence import evidence_of
 from procedures_app.serving.preview import preview
 
 
@@ -33,6 +34,4 @@ class EvidenceView(Endpoint):
     @extend_schema("getEvidence", responses=dict)
     def get(self, request: Request, id: int) -> HttpResponse:
         """In how many runs each step and pitfall was seen, and in which calls."""
-        from procedures_app.extraction.evidence import evidence_of
-
         return answer(evidence_of(visibility.curated_procedure(self.actor, id)))

@@ -1,4 +1,4 @@
-"""Ranking documents for a request, and deciding whether the first one fits at all. docs/benchmarks.md has the figures."""
+"""Ranking documents for a request, and deciding whether the first one fits at all."""
 
 import math
 from dataclasses import dataclass

@@ -7,14 +7,14 @@ from functools import lru_cache
 
 import Stemmer
 
-from procedures_app.core.mining.words import FILLER
+from procedures_app.core.mining.words import FILLER, stem
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words; Korean joins particles to them.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # `\w` leaves out the vowel signs of Indic scripts.
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
-_LANGUAGES = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi", "LATIN": "english"}
+_LANGUAGES = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 _stemmers = {script: Stemmer.Stemmer(language) for script, language in _LANGUAGES.items()}
 _stemming = threading.Lock()
 
@@ -44,5 +44,7 @@ def is_mostly_latin(text: str) -> bool:
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
     stemmer = _stemmers.get(unicodedata.name(word[0], "").partition(" ")[0])
+    if stemmer is None:
+        return stem(word)  # English, with everyday synonyms as one.
     with _stemming:  # A stemmer keeps state between calls.
-        return str(stemmer.stemWord(word)) if stemmer else word
+        return str(stemmer.stemWord(word))
