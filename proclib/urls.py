@@ -2,9 +2,9 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from orgchart.admin.site import site
-from procedures_app.api.otlp.view import traces
 from procedures_app.api.graphql.view import graphql
 from procedures_app.api.mcp.view import mcp
+from procedures_app.api.otlp.view import traces
 from procedures_app.health import health
 
 urlpatterns = [

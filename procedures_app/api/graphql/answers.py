@@ -1,0 +1,139 @@
+"""What queries and mutations give: REST's answers, with keys in camel case."""
+
+from datetime import datetime
+from typing import Any
+
+import strawberry
+from django.db.models import Prefetch, prefetch_related_objects
+from strawberry.scalars import JSON
+
+from orgchart.errors import Invalid
+from procedures_app.api import entries
+from procedures_app.api.graphql.documents import Document, Guidance
+from procedures_app.models import Procedure, ProcedureVersion
+
+_MOST_NESTED_VERSIONS = 20
+
+
+def in_range(name: str, number: int, most: int) -> int:
+    if not 1 <= number <= most:
+        raise Invalid.at(name, f"Use a whole number from 1 to {most}.")
+    return number
+
+
+def _own_keys(shape: type, entry: Any) -> dict[str, Any]:
+    return {key: value for key, value in entry if key in shape.__annotations__}
+
+
+@strawberry.type
+class Version:
+    number: int
+    status: str = strawberry.field(description="canonical, superseded or previous.")
+    document: Document | None = strawberry.field(description="Null once purged.")
+    sha256: str
+    note: str
+    published_by: str
+    published_at: datetime
+
+    @classmethod
+    def of(cls, version: ProcedureVersion) -> "Version":
+        return cls(**_own_keys(cls, entries.version_entry_of(version)))
+
+
+@strawberry.type(description="A procedure as its curators see it.")
+class Entry:
+    id: int
+    name: str
+    agent: str | None = strawberry.field(description="Null means shared.")
+    state: str
+    source: str
+    pinned: bool
+    revision: int
+    draft: Document
+    canonical_version: int | None
+    evidence_runs: int
+    row: strawberry.Private[Procedure]
+    page: strawberry.Private[list[Procedure]]
+
+    @classmethod
+    def of(cls, row: Procedure, page: list[Procedure] | None = None) -> "Entry":
+        return cls(**_own_keys(cls, entries.entry_of(row)), row=row, page=page or [row])
+
+    @strawberry.field(description="The latest ones, newest first. The query `versions` pages through all.")
+    def versions(self, last: int = 5) -> list[Version]:
+        kept_as = f"last_{in_range('last', last, _MOST_NESTED_VERSIONS)}_versions"
+        if not hasattr(self.row, kept_as):  # The first row that is asked loads them for its whole page.
+            latest = ProcedureVersion.objects.select_related("supersession").order_by("-number")[:last]
+            prefetch_related_objects(self.page, Prefetch("versions", latest, to_attr=kept_as))
+        return [Version.of(version) for version in getattr(self.row, kept_as)]
+
+
+@strawberry.type
+class EntryPage:
+    results: list[Entry]
+    next: int | None = strawberry.field(description="The `cursor` of the next page.")
+
+
+@strawberry.type
+class VersionPage:
+    results: list[Version]
+    next: int | None = strawberry.field(description="The `cursor` of the next page.")
+
+
+@strawberry.type
+class Deletion:
+    id: int
+    state: str | None = strawberry.field(description="archived or dismissed; null when the draft was removed.")
+
+
+@strawberry.type
+class Listed:
+    name: str
+    trigger: str
+
+
+@strawberry.type
+class Audience:
+    person: str | None
+    role: str | None
+    agent: str | None
+
+
+@strawberry.type
+class Index:
+    prompt: str
+    procedures: list[Listed]
+    tokens: int
+    omitted: int
+    audience: Audience
+
+
+@strawberry.type(name="Procedure", description="A canonical version, as an agent gets it.")
+class Served:
+    name: str
+    version: int
+    document: Guidance
+    prompt: str
+
+
+@strawberry.type
+class InputWarning:
+    code: str
+    message: str
+
+
+@strawberry.type
+class Invocation(Served):
+    inputs: JSON
+    warnings: list[InputWarning]
+
+
+@strawberry.type
+class Match(Listed):
+    score: float
+
+
+@strawberry.type
+class Matches:
+    best: str | None = strawberry.field(description="Null when nothing fits.")
+    matches: list[Match]

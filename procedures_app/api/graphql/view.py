@@ -1,0 +1,47 @@
+"""`POST /graphql`: who is asking and what they sent, before any query is read."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.csrf import csrf_exempt
+from pydantic import BaseModel, Field
+
+from orgchart.errors import Refusal, Unavailable
+from procedures_app.api import access
+from procedures_app.core.validation import load_json, parse
+
+
+class _Request(BaseModel):
+    """Other keys are left alone: clients add their own."""
+
+    query: str
+    variables: dict[str, Any] | None = None
+    operation: str | None = Field(default=None, alias="operationName")
+
+
+@csrf_exempt
+@cache_control(private=True, no_store=True)
+def graphql(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        wrong_method = Refusal('Send {"query": "..."} by POST.', code="method_not_allowed")
+        return JsonResponse(wrong_method.as_json(), status=405, headers={"Allow": "POST"})
+    try:
+        actor = access.actor_of(request)
+        if "curate" not in actor.permissions:
+            actor.require("use")
+        asked = parse(_Request, load_json(request.body))
+    except Exception as error:
+        if refusal := access.as_refusal(error):
+            return access.refusal_response(refusal)
+        raise
+
+    # Imported here, so that commands and the worker never load strawberry.
+    from procedures_app.api.graphql.execution import execute
+
+    result = execute(actor, asked.query, asked.variables, asked.operation)
+    response = JsonResponse(result)
+    if any(error["extensions"]["code"] == Unavailable.code for error in result.get("errors", [])):
+        # The body stays: it tells which mutations went through before the database left.
+        response.status_code, response["Retry-After"] = Unavailable.status, "5"
+    return response

@@ -1,0 +1,62 @@
+"""`POST /mcp`: who is asking and what they sent, before the SDK sees it."""
+
+import re
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.request import split_domain_port, validate_host
+from django.views.decorators.cache import cache_control
+from django.views.decorators.csrf import csrf_exempt
+
+from orgchart.errors import Forbidden, Invalid, Refusal
+from procedures_app.api import access
+from procedures_app.core.validation import load_json
+
+_PARSE_ERROR = -32700
+
+
+@csrf_exempt
+@cache_control(private=True, no_store=True)
+def mcp(request: HttpRequest) -> HttpResponse:
+    try:
+        _check_origin(request)
+        if request.method != "POST":  # A GET asks for a stream, which would pin a thread.
+            wrong_method = Refusal("This server is stateless: send each message by POST.", code="method_not_allowed")
+            return JsonResponse(wrong_method.as_json(), status=405, headers={"Allow": "POST"})
+        return _answer(request)
+    except Exception as error:
+        if refusal := access.as_refusal(error):
+            return access.refusal_response(refusal)
+        raise
+
+
+def _answer(request: HttpRequest) -> HttpResponse:
+    actor, budget = access.actor_of(request), _budget_of(request)
+    if "report" not in actor.permissions:
+        actor.require("use")
+    try:
+        message = load_json(request.body)
+    except Invalid as refusal:
+        error = {"code": _PARSE_ERROR, "message": refusal.message, "data": refusal.as_json()["error"]}
+        return JsonResponse({"jsonrpc": "2.0", "id": None, "error": error}, status=400)
+
+    # Imported here, so that commands and the worker never load the SDK.
+    from procedures_app.api.mcp.server import Exchange
+
+    return Exchange(actor, budget).answer(request, message.get("method") if isinstance(message, dict) else None)
+
+
+def _check_origin(request: HttpRequest) -> None:
+    """The protocol requires it, so that a page on another site cannot reach a server on the visitor's network."""
+    origin = request.headers.get("Origin")
+    if origin is not None:
+        domain, _ = split_domain_port(origin.partition("://")[2])
+        if not domain or not validate_host(domain, settings.ALLOWED_HOSTS):
+            raise Forbidden("The Origin of this request is not one of the server's own hosts.")
+
+
+def _budget_of(request: HttpRequest) -> int | None:
+    text = request.GET.get("budget")
+    if text is not None and not re.fullmatch("[1-9][0-9]{0,8}", text):
+        raise Invalid.at("budget", "Use a whole number of tokens, from 1 to 999999999.")
+    return None if text is None else int(text)
