@@ -40,6 +40,7 @@ CASES = [
     ("GET", "library/<int:id>/versions/<int:number>", None, 404),
     ("GET", "library/<int:id>/preview", None, 404),
     ("GET", "library/<int:id>/evidence", None, 404),
+    ("GET", "library/<int:id>/routing", None, 404),
 ]
 
 

@@ -9,6 +9,7 @@ from procedures_app import visibility
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import number
 from procedures_app.extraction.evidence import evidence_of
+from procedures_app.insights.routing import Routing, check_routing
 from procedures_app.serving.preview import preview
 
 
@@ -35,3 +36,12 @@ class EvidenceView(Endpoint):
     def get(self, request: Request, id: int) -> HttpResponse:
         """In how many runs each step and pitfall was seen, and in which calls."""
         return answer(evidence_of(visibility.curated_procedure(self.actor, id)))
+
+
+class RoutingView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema("checkRouting", [number("version", "Instead of the draft.")], responses=Routing)
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """Where the team's recent requests would go if the draft were published."""
+        return answer(check_routing(self.actor, id, self.number("version")).model_dump())

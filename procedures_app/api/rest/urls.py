@@ -25,6 +25,7 @@ urlpatterns = [
     path("library/<int:id>/evidence", review.EvidenceView.as_view()),
     path("import", transfer.ImportView.as_view()),
     path("export", transfer.ExportView.as_view()),
+    path("library/<int:id>/routing", review.RoutingView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema")),
     re_path("", no_such_route),

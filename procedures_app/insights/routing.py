@@ -1,0 +1,104 @@
+"""Before a draft goes live: where the team's recent requests would go if it did."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+
+from orgchart.actor import Actor
+from orgchart.errors import NotFound
+from orgchart.models import OrgChartRow
+from procedures_app import visibility
+from procedures_app.core import rendering
+from procedures_app.core.document import Document
+from procedures_app.core.ranking.terms import similarity
+from procedures_app.models import Procedure
+from procedures_app.serving.searcher import search
+from procedures_app.visibility import View
+
+_RECENT_RUNS = 200
+_EXAMPLES_TRIED = 50
+NEARLY_THE_SAME = 0.7
+
+
+class Routed(BaseModel):
+    request: str
+    run: str | None = None
+    other: str | None = Field(default=None, description="The procedure that it is taken from, or goes to instead.")
+
+
+class RoutingWarning(BaseModel):
+    code: str = Field(examples=["trigger_cut", "trigger_repeats"])
+    message: str
+
+
+class Routing(BaseModel):
+    replayed: int = Field(default=0, description="Distinct recent requests, from callers who would see it.")
+    wins: list[Routed] = []
+    takes: list[Routed] = Field(default=[], description="Those of `wins` that go to another procedure now.")
+    loses: list[Routed] = Field(default=[], description="Those that go to its canonical version now, and would not.")
+    missed_examples: list[Routed] = []
+    warnings: list[RoutingWarning] = []
+
+
+def check_routing(actor: Actor, procedure_id: int, version: int | None = None) -> Routing:
+    """Of the draft or, before a rollback, of a version."""
+    procedure = visibility.curated_procedure(actor, procedure_id)
+    document = procedure.draft if version is None else visibility.version_of(procedure, version).document
+    if document is None:
+        raise NotFound(f"The text of version {version} has been purged.")
+    routing, name = Routing(), document.name
+    for caller, asked in _recent_requests(actor).items():
+        view = View(caller)
+        if not view.would_see(document.scope, procedure.agent_id, name):
+            continue
+        routing.replayed += len(asked)
+        now, then = search(view, list(asked), 1), search(view, list(asked), 1, with_draft=document)
+        for (request, run_id), before, after in zip(asked.items(), now, then, strict=True):
+            if after.best == name:
+                routing.wins.append(Routed(request=request, run=run_id, other=_unless(name, before.best)))
+            elif before.best == name:
+                routing.loses.append(Routed(request=request, run=run_id, other=after.best))
+    routing.takes = [each for each in routing.wins if each.other]
+
+    view, examples = View(reader_of(actor, procedure, document)), document.examples[:_EXAMPLES_TRIED]
+    near, *found = search(view, [document.when, *examples], 6, with_draft=document)
+    for example, each in zip(examples, found, strict=True):
+        if each.best != name:
+            routing.missed_examples.append(Routed(request=example, other=each.best))
+    routing.warnings = _trigger_warnings(document, view, [other for other, _ in near.scores if other != name])
+    return routing
+
+
+def reader_of(actor: Actor, procedure: Procedure, document: Document) -> Actor:
+    """The caller with the least access who would see it."""
+    role = {"team": None, "org": ""}.get(document.scope, document.scope.removeprefix("role:"))
+    return replace(actor.as_audience(None, procedure.agent), role=role)
+
+
+def _recent_requests(actor: Actor) -> dict[Actor, dict[str, str]]:
+    """Each with its run's id, under a caller who sees what its sender sees now."""
+    runs = visibility.curated_runs(actor).filter(content__request__gt="")
+    rows = list(runs.values_list("person", "agent_id", "content__request", "run_id")[:_RECENT_RUNS])
+    people = OrgChartRow.objects.filter(team_id=actor.team_id, email__in={row[0] for row in rows})
+    roles, nobody = dict(people.values_list("email", "role")), actor.as_audience(None, None)
+    asked: dict[Actor, dict[str, str]] = defaultdict(dict)
+    for person, agent_id, request, run_id in rows:
+        asked[replace(nobody, role=roles.get(person), agent_id=agent_id)].setdefault(request, run_id)
+    return asked
+
+
+def _trigger_warnings(document: Document, view: View, neighbours: list[str]) -> list[RoutingWarning]:
+    warnings, listed = [], rendering.listed_trigger(document)
+    if listed != rendering.one_line(document.when):
+        message = f"The index cuts this trigger, so agents read only: {listed}"
+        warnings.append(RoutingWarning(code="trigger_cut", message=message))
+    for other in filter(None, map(view.find, neighbours)):
+        if similarity(listed, other.trigger) >= NEARLY_THE_SAME:
+            message = f"This trigger nearly repeats that of {other.name}: {other.trigger}"
+            warnings.append(RoutingWarning(code="trigger_repeats", message=message))
+    return warnings
+
+
+def _unless(name: str, found: str | None) -> str | None:
+    return None if found == name else found
