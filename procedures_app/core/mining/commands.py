@@ -35,6 +35,7 @@ _RESOURCES = word_set("pod deployment service node event job secret configmap na
 _INTERPRETERS = word_set("python node bash sh ruby perl php tsx")
 _TAKES_A_VALUE = word_set("-C -c -n -f -p --namespace --context --profile --region --prefix --filter --repo -R")
 _METHODS = word_set("GET HEAD POST PUT PATCH DELETE")
+_COLLECTION = re.compile(r"[^su]s$|^(u|user|customer|account|profile|person|people|member|contact|org|company|team)$")
 _ACTIONS = word_set("search query list count me new batch bulk export import create update delete latest")
 
 
@@ -55,7 +56,7 @@ def endpoint(method: str, url: str) -> str:
     parts: list[str] = []
     for part in filter(None, path.split("/")[:9]):
         # What follows a collection is one of its members, even when it reads like a word: /users/alice.
-        member = bool(parts) and re.search(r"[^su]s$", parts[-1]) and part not in _ACTIONS
+        member = bool(parts) and _COLLECTION.search(parts[-1]) and part not in _ACTIONS
         owned = parts[-2:] == ["repos", "{id}"]
         fixed = re.fullmatch(r"v\d{1,2}|[a-z][a-zA-Z_-]{0,29}(\.[a-z][a-zA-Z]+)?", part)
         parts.append(part if fixed and not member and not owned else "{id}")

@@ -34,6 +34,7 @@ def test_a_shells_steps_are_its_commands_without_their_values(line, commands):
         ("get_order", "not json", ["get_order"]),
         ("shell", {"command": ["bash", "-lc", "git push"]}, ["shell: git push"]),
         ("http_request", {"method": "delete", "url": "/orders/W1"}, ["http_request: DELETE /orders/{id}"]),
+        ("call_api", {"path": "/customer/ilse"}, ["call_api: GET /customer/{id}"]),
         ("run_sql", {"query": "select 'from ilse' from orders where id = 1"}, ["run_sql: SELECT orders"]),
     ],
 )
