@@ -33,7 +33,7 @@ _Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"-?\d+e[+-]
 
 def proc_text(document: Document) -> str:
     """The scope is always named: a file without one would keep whatever scope it finds."""
-    data = document.model_dump(exclude_defaults=True) | {"scope": document.scope}
+    data: dict[str, Any] = document.model_dump(exclude_defaults=True) | {"scope": document.scope}
     data |= document.model_dump(include={"inputs", "outputs"} & set(data))
     for step in data["steps"]:
         step.setdefault("details", "")

@@ -25,16 +25,15 @@ _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][\"â€
 
 def trigger_in(description: str) -> str:
     """The description's "Use when" sentence, or nothing."""
-    found = _USE_WHEN.search(description)
-    if not found:
-        return ""
-    start = found.start()
-    if not found[0].lower().startswith("use") or re.search(r"(not|n't|never)\s$", description[:start][-7:], re.I):
-        start = max((end.end() for end in _SENTENCE_END.finditer(description[:start] + "X")), default=0)
-        if found[0].lower().startswith("use"):  # It says when not to.
-            return ""
-    end = _SENTENCE_END.search(description, found.end())
-    return " ".join(description[start : end.end() if end else None].split())
+    for found in _USE_WHEN.finditer(description):
+        start = found.start()
+        if re.search(r"(not|n['â€™]t|never)\s$", description[max(start - 6, 0) : start], re.I):
+            continue
+        if not found[0].lower().startswith("use"):  # "This skill should be used when" starts further back.
+            start = max((end.end() for end in _SENTENCE_END.finditer(description[:start] + "X")), default=0)
+        end = _SENTENCE_END.search(description, found.end())
+        return " ".join(description[start : end.end() if end else None].split())
+    return ""
 
 
 def as_json(value: Any) -> str:

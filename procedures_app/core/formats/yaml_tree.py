@@ -15,6 +15,7 @@ from procedures_app.core.formats.reading import BadLine
 _MOST_EVENTS, _MOST_CHARACTERS = 200_000, 32 * limits.DOCUMENT_BYTES
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE_IT = "If it is text, put it in quotes."
+_TOO_DEEP = f"Nested more than {limits.NESTING} levels deep, which is the limit."
 _LOOKS_LIKE_A_KEY = re.compile(r"\s*(- +)?[a-z_-]+:(\s|$)")
 
 
@@ -52,6 +53,8 @@ class _Parser:
             try:
                 return self._build(text)
             except yaml.MarkedYAMLError as error:
+                if error.problem_mark and "nesting depth" in str(error.problem):  # libyaml looks ahead of its events.
+                    raise BadLine(error.problem_mark.line + 1, _TOO_DEEP) from None
                 if characters > _MOST_CHARACTERS or not self._repair(error):
                     raise self._explain(error) from None
             except yaml.reader.ReaderError as error:
@@ -81,7 +84,7 @@ class _Parser:
                 node.line = parent.key.start_mark.line + 1
                 siblings[parent.key.value], parent.key = node, None
             elif not isinstance(node.value, str):
-                raise yaml.MarkedYAMLError(problem="a key must be text", problem_mark=event.start_mark)
+                raise _not_yaml("a key must be text", event)
             elif node.value in siblings:
                 raise BadLine(line, f"'{node.value[:100]}' stands twice. Keep one, or join them.")
             else:
@@ -89,7 +92,7 @@ class _Parser:
                 self.last_key = self.last_key if parent.flow else event
             if isinstance(event, yaml.CollectionStartEvent):
                 if len(stack) > limits.NESTING:
-                    raise BadLine(line, f"Nested more than {limits.NESTING} levels deep, which is the limit.")
+                    raise BadLine(line, _TOO_DEEP)
                 stack.append(_Open(node, event.start_mark, bool(event.flow_style)))
         documents = [node for node in top if node.value != ""]
         if len(documents) > 1:
@@ -99,7 +102,7 @@ class _Parser:
     def _node(self, event: Any) -> Node:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.AliasEvent):  # Anchors are refused, so this is text such as *Always* ask.
-            raise yaml.MarkedYAMLError(problem="aliases (*) are not read", problem_mark=event.start_mark)
+            raise _not_yaml("aliases (*) are not read", event)
         if event.anchor or event.tag:
             raise BadLine(line, f"YAML anchors (&), aliases (*) and tags (!) are not read. {_QUOTE_IT}")
         if not isinstance(event, yaml.ScalarEvent):
@@ -164,6 +167,10 @@ class _Parser:
         if re.match(r"[ -]*\t", self.lines[line]):
             return BadLine(line + 1, "This line is indented with a tab. Use spaces.")
         return BadLine(line + 1, f"Not valid YAML: {error.problem}. Check the indent. {_QUOTE_IT}")
+
+
+def _not_yaml(problem: str, event: Any) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
 
 
 def read_yaml(text: str, warnings: list[str]) -> Node | None:

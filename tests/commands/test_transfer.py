@@ -1,0 +1,28 @@
+import pytest
+from django.core.management import CommandError, call_command
+
+from procedures_app.models import Procedure
+from tests.commands.calling import proclib
+from tests.transfer.files import proc, written
+
+
+def test_import_goes_on_past_a_bad_file_and_then_fails(team, tmp_path):
+    written(tmp_path, {"a.proc": b"?", "b.proc": proc("b")})
+    with pytest.raises(CommandError, match="2 of 3"):
+        proclib("import", tmp_path, tmp_path / "missing", "--team", "acme", "--publish")
+    assert "Exported 1" in proclib("export", tmp_path / "out", "--team", "acme")
+    assert "1 unchanged" in proclib("import", tmp_path / "out/procedures/shared/b.proc", "--team", "acme")
+
+
+def test_lint_gives_file_line_and_cause_without_a_database(tmp_path, capsys):
+    written(tmp_path, {"a.proc": proc(more="name: again")})
+    with pytest.raises(CommandError):
+        call_command("lint", str(tmp_path))
+    assert f"{tmp_path / 'a.proc'}:5: 'name' stands twice" in capsys.readouterr().out
+
+
+def test_an_agent_starts_with_a_templates_drafts(team):
+    with pytest.raises(CommandError, match="on-call, sales, support"):
+        proclib("agent", "create", "bot", "--team", "acme", "--template", "chef")
+    proclib("agent", "create", "bot", "--team", "acme", "--template", "sales")
+    assert list(Procedure.objects.values_list("agent__name", "state")) == [("bot", "draft")] * 3

@@ -1,0 +1,108 @@
+import pytest
+import yaml
+from hypothesis import given
+
+from orgchart.errors import Refusal
+from procedures_app.core.document import parse_document
+from procedures_app.core.formats.proc_reading import read_proc
+from procedures_app.core.formats.proc_writing import proc_text, strict_proc_text
+from tests.cast import document
+from tests.core.formats.documents import damaged, documents, seeded
+
+HEAD = "name: refund\ndescription: Ask Zoë in 東京\nsteps:\n"
+CLEAN = HEAD + "  - title: Look\n    details: |\n      One.\n\n      Two.\n  - Decide\ninputs:\n  - order_id\n"
+
+
+def read(text):
+    return read_proc(text.encode()).document
+
+
+@seeded
+@given(documents)
+def test_any_document_comes_back_unchanged(original):
+    assert read(proc_text(original)).stored_text() == original.stored_text()
+
+
+@seeded
+@given(documents)
+def test_a_strict_file_has_only_the_formats_keys_and_fills_them(original):
+    data = yaml.safe_load(strict_proc_text(original))
+    assert set(data) <= {"name", "description", "steps", "inputs", "outputs", "tools_used"}
+    assert all(set(step) == {"title", "details"} and all(step.values()) for step in data["steps"])
+    assert len(read(strict_proc_text(original)).steps) == len(original.steps)
+
+
+def test_a_strict_file_folds_in_the_rest_of_the_guidance():
+    keys = {"trigger": "Money back", "overview": "Be kind", "pitfalls": ["Not twice"], "verification": ["One refund"]}
+    text = strict_proc_text(parse_document(document(**keys)))
+    assert all(words in text for words in ["Money back", "Be kind", "Not twice", "One refund", "Tool: get_order"])
+
+
+@seeded
+@given(damaged(CLEAN.encode()))
+def test_a_damaged_file_is_read_or_refused_with_a_line(content):
+    try:
+        assert read_proc(content).document.steps
+    except Refusal as refusal:
+        assert refusal.line >= 1
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r", "  \n", "\t \r\n"])
+@pytest.mark.parametrize("start", ["", "\ufeff", "# A comment\n\n---\n"])
+def test_a_file_reads_the_same_however_it_was_saved(start, end):
+    assert read((start + CLEAN).replace("\n", end)) == read(CLEAN) == read(CLEAN.rstrip())
+    assert read(CLEAN).inputs[0].model_dump() == {"name": "order_id", "type": "string", "description": ""}
+
+
+SENTENCES = ["No", "12:30", "1.10", "2026-02-30", "null", "Fetch it. Note: gifts are free.", "Post in #refunds now"]
+SENTENCES += ["#refunds is the place", "Do this:", "a: b: c", "{order_id}", "[optional]"]
+NEEDS_A_KEY = ["{order_id} is the key", "*Always* ask", "`ls` first", '"Hello" is enough', "@ana knows"]
+
+
+@pytest.mark.parametrize("sentence", SENTENCES + NEEDS_A_KEY)
+def test_unquoted_text_is_read_whole(sentence):
+    steps = read(f"{HEAD}  - title: {sentence}\n    details: {sentence}\n  - title: Last\n").steps
+    assert [steps[0].title, steps[0].details, steps[1].title] == [sentence, sentence, "Last"]
+
+
+@pytest.mark.parametrize("sentence", SENTENCES)
+def test_an_unquoted_item_of_a_list_is_read_whole(sentence):
+    found = read(f"{HEAD}  - {sentence}\n  - Last\npitfalls:\n  - {sentence}\n")
+    assert [found.steps[0].title, *found.pitfalls] == [sentence, sentence]
+
+
+def test_a_comment_after_text_is_never_dropped_in_silence():
+    reading = read_proc(f"{HEAD}  - Press the # key\nscope: org # for now\n".encode())
+    assert reading.document.scope == "org"
+    assert reading.warnings == ["Line 4: what follows '#' is read as a comment. If it is text, quote the whole."]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (HEAD + "  - a\nsteps:\n  - b\n", 5, "'steps' stands twice"),
+        (HEAD.replace("steps", "step") + "  - a\n", 3, "'steps' is missing, and 'step'"),
+        (HEAD + "  - titel: a\n", 4, "Did you mean 'title'"),
+        (HEAD + "  - title: a\n\tdetails: b\n", 5, "tab"),
+        (HEAD + "  - title: a\n      details: b\n", 5, "indent"),
+        (HEAD + "  - a\nscope: everyone\n", 5, "Use one of team"),
+        (HEAD + "  - &a [x, x]\n  - [*a, *a]\n", 4, "aliases"),
+        (HEAD + "  - !!python/object:os.system x\n", 4, "tags"),
+        (HEAD + "  - " + "[" * 100_000, 4, "64 levels"),
+        (HEAD + "  - a\nmetadata: {a: [" + "1," * 300_000 + "]}", 5, "200,000 values"),
+        (HEAD + "  - a\n---\n" + CLEAN, 6, "second YAML document"),
+        (HEAD + "  - a\x07\n", 4, r"U\+0007"),
+        ("", 1, "name, description and steps"),
+    ],
+    ids=lambda value: str(value)[-20:],
+)
+def test_a_bad_file_is_refused_with_its_line_and_cause(text, line, cause):
+    with pytest.raises(Refusal, match=cause) as caught:
+        read(text)
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp932"])
+def test_another_encoding_is_refused(encoding):
+    with pytest.raises(Refusal, match="as UTF-8"):
+        read_proc(CLEAN.encode(encoding, "replace"))
