@@ -18,6 +18,7 @@ RUN_JOB = "proclib.run_job"
 _HANDLERS = {
     "learn": "procedures_app.extraction.learn.learn_from_run",
     "embed": "procedures_app.serving.vectors.store_missing",
+    "reword": "procedures_app.extraction.rewording.reword_draft",
     "forget": "procedures_app.tasks._forget",
     "trace": "procedures_app.runs.traces.finish_trace",
     "expire": "procedures_app.runs.erase.erase_expired",

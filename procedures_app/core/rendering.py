@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from procedures_app.core.document import Guidance, Parameter
+from procedures_app.core.mining.steps import split_step
 
 INDEX_HEADER = (
     "## Procedures\nWhen a task fits one of these, call invoke_procedure with its name first, then adapt its steps.\n"
@@ -67,7 +68,7 @@ def body(document: Guidance) -> str:
         parts += [f"### {number}. {one_line(step.title)}{' (optional)' if step.optional else ''}", step.details]
         if step.tools:
             parts.append("Tool: " + " or ".join(f"`{tool}`" for tool in step.tools))
-    named = {tool for step in document.steps for tool in step.tools}
+    named = {name for step in document.steps for tool in step.tools for name in (tool, split_step(tool)[0])}
     parts += _section("Other tools" if named else "Tools", (f"`{t}`" for t in document.tools_used if t not in named))
     parts += _section("Pitfalls", document.pitfalls)
     parts += _section("Verification", document.verification)

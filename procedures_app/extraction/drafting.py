@@ -3,11 +3,13 @@
 from django.db import transaction
 from django.db.models import Sum
 
+from procedures_app import jobs, language_model
 from procedures_app.core.mining.draft import Draft, write_draft
 from procedures_app.core.mining.tally import Tally
+from procedures_app.core.rewording import reworded
 from procedures_app.lifecycle.change import lock_team
 from procedures_app.lifecycle.learned import is_the_workers, rewrite_learned_draft
-from procedures_app.models import Lesson, Pattern
+from procedures_app.models import Lesson, Pattern, Rewording
 
 
 def mined_draft(lesson: Lesson) -> Draft | None:
@@ -27,11 +29,21 @@ def refresh_draft(procedure_id: int) -> None:
     lesson = Lesson.objects.select_related("procedure").filter(pk=procedure_id).first()
     if lesson is None or not is_the_workers(lesson.procedure) or (draft := mined_draft(lesson)) is None:
         return
-    claims = {claim.text: [claim.fact, claim.among] for claim in [*draft.pitfalls, *draft.verification]}
-    if draft.document == lesson.procedure.draft and claims == lesson.claims:
+    if is_worth_rewording(lesson):
+        jobs.enqueue(lesson.procedure.team_id, "reword", procedure_id, postpone=False)
+    document = reworded(draft.document, Rewording.of(procedure_id).wording)
+    said = zip([*document.pitfalls, *document.verification], [*draft.pitfalls, *draft.verification], strict=True)
+    claims = {text: [claim.fact, claim.among] for text, claim in said}
+    if document == lesson.procedure.draft and claims == lesson.claims:
         return
     with transaction.atomic():
         lock_team(lesson.procedure.team_id)
         unmoved = Lesson.objects.filter(pk=procedure_id, edition=lesson.edition)
-        if unmoved.exists() and rewrite_learned_draft(lesson.procedure.team_id, procedure_id, draft.document):
+        if unmoved.exists() and rewrite_learned_draft(lesson.procedure.team_id, procedure_id, document):
             unmoved.update(claims=claims)
+
+
+def is_worth_rewording(lesson: Lesson) -> bool:
+    """A model is asked at a draft's second run, and again each time that its evidence has doubled."""
+    runs = Tally(lesson.successes).runs
+    return language_model.is_configured() and runs >= 2 * max(1, Rewording.of(lesson.pk).runs_when_asked)

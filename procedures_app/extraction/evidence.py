@@ -10,7 +10,7 @@ from procedures_app.core.mining.observation import AGAIN
 from procedures_app.core.mining.steps import does_step
 from procedures_app.core.mining.tally import Tally, fact
 from procedures_app.extraction.drafting import mined_draft
-from procedures_app.models import Evidence, Lesson, Procedure
+from procedures_app.models import Evidence, Lesson, Procedure, Rewording
 
 _LINKS = 5
 _RECENT = 1_000  # How far back to look for links.
@@ -39,6 +39,7 @@ def evidence_of(procedure: Procedure) -> dict[str, Any]:
 
     Where runs cannot show it (a step that names no tool, a person's own pitfall), `runs` is null.
     `suggested_pitfalls` are those that the evidence supports and the draft lacks.
+    `wording` says whether a language model reworded the draft, or why it did not.
     """
     lesson = Lesson.objects.filter(pk=procedure.pk).first() or Lesson(procedure=procedure)
     tallies = {"successful": Tally(lesson.successes), "failed": Tally(lesson.failures)}
@@ -46,10 +47,12 @@ def evidence_of(procedure: Procedure) -> dict[str, Any]:
     document, mined = procedure.draft, mined_draft(lesson)
     current = [*mined.pitfalls, *mined.verification] if mined else []
     claims = lesson.claims | {claim.text: [claim.fact, claim.among] for claim in current}
+    written = {tuple(claims[text]) for text in document.pitfalls if text in claims}  # Perhaps in a model's words.
+    rewording = Rewording.of(procedure.pk)
     texts = {
         "pitfalls": document.pitfalls,
         "verification": document.verification,
-        "suggested_pitfalls": [c.text for c in (mined.pitfalls if mined else []) if c.text not in document.pitfalls],
+        "suggested_pitfalls": [c.text for c in (mined.pitfalls if mined else []) if (c.fact, c.among) not in written],
     }
     steps = [_of_step(step, document.steps[:at], tallies["successful"]) for at, step in enumerate(document.steps)]
     said = {text: _of_claim(claims[text], tallies) for part in texts.values() for text in part if text in claims}
@@ -57,6 +60,7 @@ def evidence_of(procedure: Procedure) -> dict[str, Any]:
     return {
         "runs": tallies["successful"].runs,
         "failed_runs": tallies["failed"].runs,
+        "wording": {"by_model": bool(rewording.wording), "problem": rewording.problem},
         "steps": [
             {"title": step.title, "tools": step.tools, **_shown(support, tallies)}
             for step, support in zip(document.steps, steps, strict=True)

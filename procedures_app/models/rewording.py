@@ -8,3 +8,7 @@ class Rewording(models.Model):
     wording = models.JSONField(default=dict)
     runs_when_asked = models.PositiveIntegerField(default=0)
     problem = models.TextField(blank=True)  # Why the last try gave nothing.
+
+    @classmethod
+    def of(cls, procedure_id: int) -> "Rewording":
+        return cls.objects.filter(pk=procedure_id).first() or cls(pk=procedure_id)

@@ -1,0 +1,31 @@
+"""Having a language model reword a learned draft, as its evidence grows."""
+
+from orgchart.errors import Invalid
+from procedures_app import language_model
+from procedures_app.core import rewording
+from procedures_app.core.mining.tally import Tally
+from procedures_app.core.secrets import find_secrets
+from procedures_app.extraction.drafting import is_worth_rewording, mined_draft, refresh_draft
+from procedures_app.lifecycle.learned import is_the_workers
+from procedures_app.models import Lesson, Rewording
+
+
+def reword_draft(procedure_id: int) -> None:
+    lesson = Lesson.objects.select_related("procedure").filter(pk=procedure_id).first()
+    if lesson is None or not is_the_workers(lesson.procedure) or not is_worth_rewording(lesson):
+        return
+    if (draft := mined_draft(lesson)) is None:
+        return
+    mined = draft.document
+    try:
+        reply = language_model.ask(rewording.INSTRUCTIONS, rewording.material(mined), rewording.reply_schema(mined))
+        if find_secrets(reply):
+            raise Invalid("It held what looks like a secret.")
+        result = {"wording": rewording.read_reply(mined, reply), "problem": ""}
+    except language_model.NoAnswer as error:
+        result = {"problem": str(error)}
+    except Invalid as refusal:
+        result = {"problem": f"The model's reply was not used. {refusal.message}"}
+    runs = Tally(lesson.successes).runs
+    Rewording.objects.update_or_create(procedure_id=procedure_id, defaults={**result, "runs_when_asked": runs})
+    refresh_draft(procedure_id)
