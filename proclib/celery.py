@@ -6,6 +6,7 @@ import threading
 from typing import Any
 
 from celery import Celery, signals
+from celery.worker import state
 from django.conf import settings
 
 from proclib.processes import broker
@@ -48,3 +49,10 @@ def _start_the_clock(**_: Any) -> None:
 @signals.task_postrun.connect
 def _stop_the_clock(**_: Any) -> None:
     faulthandler.cancel_dump_traceback_later()
+
+
+@signals.worker_shutting_down.connect
+def _leave_at_once_if_idle(**_: Any) -> None:
+    # Celery takes seconds to hand its messages back. Ours are sent again from their job rows anyway.
+    if not state.active_requests:
+        os._exit(0)
