@@ -4,8 +4,21 @@ import re
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 
 _PARSER = MarkdownIt("commonmark").disable("inline")
+_MOST_TOKENS = 100_000
+
+
+def _skip_the_rest(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Bounds the time that nested lists can take. What is skipped stays text, under the last heading found."""
+    if len(state.tokens) < _MOST_TOKENS:
+        return False
+    state.line = end
+    return True
+
+
+_PARSER.block.ruler.before("code", "skip_the_rest", _skip_the_rest)
 
 
 class Heading(NamedTuple):

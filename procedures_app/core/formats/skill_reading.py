@@ -33,7 +33,7 @@ def read_skill(content: bytes, folder: str, files: Sequence[dict[str, Any]] = ()
             raise BadLine(1, "The skill has neither a description nor any instructions.")
         warnings.append("It has no instructions below its front matter.")
     if not description:
-        description = markdown.first_paragraph(body) or data["steps"][0]["title"]
+        description = markdown.first_paragraph(body) or next((step["title"] for step in data["steps"]), name)
         warnings.append("It has no description, so its first paragraph is used.")
     data |= {"name": name, "description": description, "metadata": metadata, "files": list(files)}
     data["trigger"] = ours.get("trigger", skill_keys.trigger_in(description))

@@ -16,6 +16,7 @@ _MOST_EVENTS, _MOST_CHARACTERS = 200_000, 32 * limits.DOCUMENT_BYTES
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE_IT = "If it is text, put it in quotes."
 _TOO_DEEP = f"Nested more than {limits.NESTING} levels deep, which is the limit."
+_COMMENT = re.compile(r"[ \t]+#.*")
 _LOOKS_LIKE_A_KEY = re.compile(r"\s*(- +)?[a-z_-]+:(\s|$)")
 
 
@@ -108,16 +109,16 @@ class _Parser:
         if not isinstance(event, yaml.ScalarEvent):
             return Node({} if isinstance(event, yaml.MappingStartEvent) else [], line)
         node, end = Node(event.value, line, plain=not event.style), event.end_mark
-        if node.plain and end and end.line < len(self.lines) and self.lines[end.line][end.column :][:1] in (" ", "\t"):
-            rest = self.lines[end.line][end.column :]
-            node.comment = rest if rest.lstrip().startswith("#") else ""
+        if node.plain and end and end.line < len(self.lines):
+            comment = _COMMENT.match(self.lines[end.line], end.column)
+            node.comment = comment[0] if comment else ""
         return node
 
     def _close(self, closed: _Open, event: Any) -> None:
         start, value = closed.start, closed.node.value
         if closed.flow and event.end_mark.line == start.line:
             closed.node.written = self.lines[start.line][start.column : event.end_mark.column]
-        elif isinstance(value, dict) and len(value) == 1:
+        elif not closed.flow and isinstance(value, dict) and len(value) == 1:
             text, *more = self._lines_of_value(self.original, start.line, start.column)
             if isinstance(next(iter(value.values())).value, str) or not more:
                 closed.node.written = " ".join([text[start.column :], *(each.strip() for each in more if each)])
@@ -166,6 +167,8 @@ class _Parser:
         line = min((error.context_mark if unfinished else error.problem_mark).line, len(self.lines) - 1)
         if re.match(r"[ -]*\t", self.lines[line]):
             return BadLine(line + 1, "This line is indented with a tab. Use spaces.")
+        if re.search(r"(^[ -]*|:)\xa0", self.lines[line]):
+            return BadLine(line + 1, "This line has a no-break space where YAML needs an ordinary one. Retype it.")
         return BadLine(line + 1, f"Not valid YAML: {error.problem}. Check the indent. {_QUOTE_IT}")
 
 

@@ -92,6 +92,7 @@ def test_a_comment_after_text_is_never_dropped_in_silence():
         (HEAD + "  - a\nmetadata: {a: [" + "1," * 300_000 + "]}", 5, "200,000 values"),
         (HEAD + "  - a\n---\n" + CLEAN, 6, "second YAML document"),
         (HEAD + "  - a\x07\n", 4, r"U\+0007"),
+        (HEAD + "  - title: a\n    details:\xa0b\n", 5, "no-break space"),
         ("", 1, "name, description and steps"),
     ],
     ids=lambda value: str(value)[-20:],

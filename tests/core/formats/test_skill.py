@@ -104,3 +104,8 @@ def test_a_misspelt_role_is_refused_and_another_tools_scope_is_only_kept():
     with pytest.raises(Refusal, match="Use one of team"):
         read(SKILL.replace("name:", "scope: role:Manger\nname:"))
     assert read(SKILL.replace("name:", "scope: project\nname:")).metadata["scope"] == "project"
+
+
+def test_an_export_whose_steps_were_all_removed_is_refused():
+    with pytest.raises(Refusal, match="steps"):
+        read("---\nname: a\nmetadata:\n  proclib-layout: numbered\n---\n## Tools\n- `x`\n")
