@@ -28,10 +28,13 @@ def main(url: str, output: Path) -> None:
 
     client.headers["Authorization"] = f"Bearer {printed['Token']}"
     assert "refund-an-order" in client.get("/api/v1/index").json()["prompt"]
-    while client.get("/health").json()["backlog"]["jobs"]:
-        assert time.monotonic() < deadline, "The worker did not get through the demo's runs."
+    calls = [{"tool": "get_invoice"}, {"tool": "send_invoice"}]
+    run = {"id": "visit", "success": True, "request": "Send me my invoice", "tool_calls": calls}
+    client.post("/api/v1/runs", json=run).raise_for_status()
+    while (status := client.get("/api/v1/runs/visit").json()["status"]) == "pending":
+        assert time.monotonic() < deadline, "The worker did not get to the run."
         time.sleep(0.5)
-    assert client.get("/api/v1/runs/made-up-cancel-1").json()["status"] == "learned"
+    assert status == "learned"
 
 
 main(sys.argv[1], Path(sys.argv[2]))

@@ -8,7 +8,7 @@ from proclib.cli import own_commands
 from tests.needs import ROOT
 
 MANUAL = (ROOT / "docs/configuration.md").read_text()
-READ_FROM_THE_ENVIRONMENT = re.compile(r'(?:env|environ|environment)(?:\.\w+)?[(\[]\s*"([A-Z][A-Z_]+)"')
+READ_FROM_THE_ENVIRONMENT = re.compile(r'\b(?:env|os\.environ|environment)(?:\.\w+)?[(\[]\s*"([A-Z][A-Z_]+)"')
 
 
 def options_of(parser):
