@@ -1,10 +1,12 @@
 """Short spellings of what every admin page uses."""
 
+import re
 from typing import Any
 
 from django import template
 from django.template.loader import render_to_string
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
 
 from orgchart.admin import pages
 
@@ -12,6 +14,12 @@ register = template.Library()
 register.filter("page", pages.url_of)
 register.filter("ago", pages.ago)
 register.simple_tag(pages.badge)
+
+
+@register.filter
+def with_code(text: object) -> str:
+    """Words between backticks are set as code. No other markup in a user's text has any effect."""
+    return mark_safe(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r'<code class="pl-word">\1</code>', escape(text)))
 
 
 @register.simple_tag

@@ -50,10 +50,14 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         "Home",
         worker=json.loads(health(request).content)["worker"],
         library=library,
+        first_drafts=inbox.waiting(actor)[:4],
         runs=runs,
         run_count=sum(runs.values()),
         attention=[item for item in attention if item[0]],
         index=index_for(actor.as_audience(None, None)),
-        recent=[(in_words(event.action), event) for event in AuditEvent.objects.filter(team_id=actor.team_id)[:6]],
+        recent=[
+            (in_words(event.action), event)
+            for event in AuditEvent.objects.filter(team_id=actor.team_id).exclude(action="procedure.learn")[:4]
+        ],
         is_connected=ApiToken.objects.filter(team_id=actor.team_id, last_used_at__isnull=False).exists(),
     )

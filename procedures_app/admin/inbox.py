@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
@@ -23,7 +23,9 @@ _DRAFTS_A_PAGE = 100
 
 def waiting(actor: Actor) -> QuerySet[Any]:
     drafts = visibility.curated_procedures(actor).filter(source=Procedure.Source.EXTRACTED, state=Procedure.State.DRAFT)
-    return visibility.with_evidence_runs(drafts).select_related("agent").order_by("-evidence_runs", "name", "pk")
+    return (
+        visibility.with_evidence_runs(drafts).select_related("agent").order_by(F("evidence_runs").desc(), "name", "pk")
+    )
 
 
 def next_after(actor: Actor, procedure: Procedure) -> str:

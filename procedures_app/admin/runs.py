@@ -94,7 +94,7 @@ class RunAdmin(TeamAdmin):
 
     @admin.display(description="Request")
     def asked(self, run: Run) -> str:
-        title = link(url_of(run), truncatechars(vars(run)["request"] or run.run_id, 90))
+        title = link(url_of(run), truncatechars(vars(run)["request"] or run.run_id, 64))
         about = " · ".join(str(part) for part in (truncatechars(run.run_id, 40), run.agent, run.person) if part)
         return format_html('<span class="pl-name">{}<span class="pl-subtle">{}</span></span>', title, about)
 

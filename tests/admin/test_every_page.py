@@ -20,7 +20,7 @@ from tests.cast import published, republished
 
 # Everything of the team holds this word, so that any leak shows.
 WORD = "zebra"
-MARKUP = f'{WORD}"><img src=x></textarea>'
+MARKUP = f'{WORD}"><img src=x></textarea>`<img src=x>`'
 PROCEDURE, RUN = "procedures_app_procedure_", "procedures_app_run_"
 QUERY = "?version=1&before=1&after=2"
 

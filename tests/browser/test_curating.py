@@ -40,7 +40,7 @@ def test_a_learned_draft_is_reviewed_and_published_and_the_rest_dismissed(page, 
     often, _ = learn(api)
     menu(page, "Inbox")
     follow(page, often.name)
-    page.get_by_role("link", name="The call in run").first.click()
+    page.get_by_role("link", name="Example 1 in a run").first.click()
     expect(page.locator(":target")).to_contain_text("get_order")
     page.go_back()
     press(page, "Publish")
