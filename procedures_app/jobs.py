@@ -5,6 +5,7 @@ only writes a row, in its own transaction. The worker sends due rows' ids to Cel
 again whatever was lost.
 """
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from orgchart.models import Team
 from procedures_app.models import Job
 
 MOST_ATTEMPTS = 3
+_A_QUERY = 500
 # Only so many of one team's jobs are with the broker at once, so that its backlog cannot starve another team.
 _SENT_A_TEAM = 25
 _RESEND_AFTER = timedelta(seconds=20)
@@ -28,6 +30,16 @@ def enqueue(team_id: int, kind: str, subject: int, *, delay: float = 0, postpone
     while not job.update(requests=F("requests") + 1, attempts=0, due_at=due_at if postpone else F("due_at")):
         if Job.objects.get_or_create(kind=kind, subject=subject, defaults={"team_id": team_id, "due_at": due_at})[1]:
             return
+
+
+@transaction.atomic
+def enqueue_many(team_id: int, kind: str, subjects: Iterable[int]) -> None:
+    now, wanted = timezone.now(), sorted(subjects)
+    for start in range(0, len(wanted), _A_QUERY):
+        part = wanted[start : start + _A_QUERY]
+        Job.objects.filter(kind=kind, subject__in=part).update(requests=F("requests") + 1, attempts=0)
+        new = [Job(team_id=team_id, kind=kind, subject=subject, due_at=now) for subject in part]
+        Job.objects.bulk_create(new, ignore_conflicts=True)
 
 
 def due() -> QuerySet[Job]:

@@ -5,10 +5,15 @@ import traceback
 from collections.abc import Callable
 
 from celery import shared_task
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.utils.module_loading import import_string
 
 from procedures_app import jobs
+from procedures_app.extraction.forget import forget_run
+from procedures_app.extraction.learn import learn_from_run
+from procedures_app.insights.scoring import score_run
+from procedures_app.insights.suggesting import teams_due_for_review
 from procedures_app.models import Job, Run
 from procedures_app.runs.erase import teams_with_expired_runs
 
@@ -16,7 +21,10 @@ RUN_JOB = "proclib.run_job"
 
 # Each takes the job's subject, and may be called again for the same one.
 _HANDLERS = {
-    "learn": "procedures_app.extraction.learn.learn_from_run",
+    "learn": "procedures_app.tasks._learn",
+    "score": "procedures_app.insights.scoring.score_run",
+    "suggest": "procedures_app.insights.suggesting.refresh_suggestions",
+    "review": "procedures_app.insights.suggesting.review_team",
     "embed": "procedures_app.serving.vectors.store_missing",
     "reword": "procedures_app.extraction.rewording.reword_draft",
     "forget": "procedures_app.tasks._forget",
@@ -74,9 +82,22 @@ def queue_upkeep() -> None:
     """Work that the passing of time calls for."""
     for team_id in teams_with_expired_runs():
         jobs.enqueue(team_id, "expire", team_id, postpone=False)
+    for team_id in teams_due_for_review():
+        jobs.enqueue(team_id, "review", team_id, postpone=False)
+
+
+def _learn(run_pk: int) -> None:
+    learn_from_run(run_pk)
+    team_id, awaits_use = Run.objects.values_list("team_id", "awaits_use").get(pk=run_pk)
+    if awaits_use:
+        # Its use may still be in a web process's batch, and an older one would be taken in its place.
+        jobs.enqueue(team_id, "score", run_pk, delay=3 * settings.PROCLIB_USE_BATCH_SECONDS)
+    else:
+        score_run(run_pk)
 
 
 def _forget(run_pk: int) -> None:
-    from procedures_app.extraction.forget import forget_run
-
-    forget_run(Run.objects.get(pk=run_pk))
+    run = Run.objects.get(pk=run_pk)
+    forget_run(run)
+    if run.job_of_id:
+        jobs.enqueue(run.team_id, "suggest", run.job_of_id, postpone=False)  # A suggestion may quote its request.

@@ -12,6 +12,7 @@ INDEX_HEADER = (
 LINE_TOKENS = 50
 _BYTES_A_TOKEN = 4
 _CUT = "…"
+_NUMBERED = re.compile(r"\d+[.)] |(?:Step|Phase) \d")
 
 
 def estimate_tokens(text: str) -> int:
@@ -60,12 +61,18 @@ def count_that_fit(lines: Sequence[str], budget: int) -> int:
 
 def body(document: Guidance) -> str:
     """The procedure as Markdown."""
-    parts = [f"# {document.name}", document.description]
+    # An imported skill brings a title of its own, and often its own numbers.
+    title, _, overview = document.overview.partition("\n")
+    if not title.startswith("# "):
+        title, overview = f"# {document.name}", document.overview
+    has_numbers = any(_NUMBERED.match(step.title) for step in document.steps)
+    parts = [title, document.description]
     if document.when != document.description and document.when not in document.description:
         parts.append(f"When to use: {document.when}")
-    parts += [document.overview, *_section("Inputs", map(_parameter, document.inputs)), "## Steps"]
+    parts += [overview, *_section("Inputs", map(_parameter, document.inputs)), "## Steps"]
     for number, step in enumerate(document.steps, 1):
-        parts += [f"### {number}. {one_line(step.title)}{' (optional)' if step.optional else ''}", step.details]
+        label = "" if has_numbers else f"{number}. "
+        parts += [f"### {label}{one_line(step.title)}{' (optional)' if step.optional else ''}", step.details]
         if step.tools:
             parts.append("Tool: " + " or ".join(f"`{tool}`" for tool in step.tools))
     named = {name for step in document.steps for tool in step.tools for name in (tool, split_step(tool)[0])}

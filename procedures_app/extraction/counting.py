@@ -2,6 +2,7 @@
 
 from django.db.models import F
 
+from procedures_app import jobs
 from procedures_app.core.mining.draft import with_example
 from procedures_app.core.mining.grouping import Sketch, adds_variety, attempted_job
 from procedures_app.core.mining.tally import counted
@@ -74,3 +75,4 @@ def _adopt_failures(run: Run, pattern: Pattern, lesson: Lesson) -> None:
         lesson.failures = counted(lesson.failures, facts, 1)
     Evidence.objects.filter(pk__in=adopted).update(procedure_id=lesson.pk)
     Run.objects.filter(pk__in=adopted).update(job_of=lesson.pk)
+    jobs.enqueue_many(run.team_id, "score", adopted)

@@ -5,7 +5,7 @@ from collections import Counter
 from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid
-from procedures_app import visibility
+from procedures_app import jobs, visibility
 from procedures_app.core.mining.draft import with_example
 from procedures_app.extraction.counting import save_lesson
 from procedures_app.extraction.drafting import refresh_draft
@@ -31,6 +31,7 @@ def merge_into(actor: Actor, source_id: int, target_id: int) -> Procedure:
         Pattern.objects.filter(procedure=source).update(procedure=target)
         Evidence.objects.filter(procedure=source).update(procedure=target)
         moved = Run.objects.filter(evidence_for=source).update(evidence_for=target)
+        jobs.enqueue_many(actor.team_id, "score", Run.objects.filter(job_of=source).values_list("pk", flat=True))
         Run.objects.filter(job_of=source).update(job_of=target)
         delete(actor, source.pk)
         audit.record(actor, "procedure.merge", source.name, procedure=source.pk, into=target.pk, runs=moved)

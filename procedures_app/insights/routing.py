@@ -73,7 +73,7 @@ def check_routing(actor: Actor, procedure_id: int, version: int | None = None) -
 def reader_of(actor: Actor, procedure: Procedure, document: Document) -> Actor:
     """The caller with the least access who would see it."""
     role = {"team": None, "org": ""}.get(document.scope, document.scope.removeprefix("role:"))
-    return replace(actor.as_audience(None, procedure.agent), role=role)
+    return Actor(actor.team_id, actor.label, frozenset({"use"}), role=role, agent_id=procedure.agent_id)
 
 
 def _recent_requests(actor: Actor) -> dict[Actor, dict[str, str]]:

@@ -11,7 +11,7 @@ from django.db.models import F
 from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid
-from procedures_app import visibility
+from procedures_app import jobs, visibility
 from procedures_app.core import rendering
 from procedures_app.core.document import NAME_LENGTH, Document
 from procedures_app.models import Attachment, Library, Procedure, ProcedureVersion, Usage
@@ -38,6 +38,8 @@ def save(actor: Actor, procedure: Procedure, verb: str, **details: Any) -> None:
     actor.sign(procedure, verb)
     procedure.save()
     audit.record(actor, f"procedure.{verb}", procedure.name, procedure=procedure.pk, **details)
+    if procedure.state in (Procedure.State.PUBLISHED, Procedure.State.UNPUBLISHED, Procedure.State.ARCHIVED):
+        jobs.enqueue(actor.team_id, "suggest", procedure.pk, postpone=False)
 
 
 def draft_as_seen(procedure: Procedure, revision: int) -> Document:

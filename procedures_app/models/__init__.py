@@ -1,18 +1,23 @@
 from procedures_app.models.attachment import Attachment
+from procedures_app.models.daily_uses import DailyUses
 from procedures_app.models.embedding import Embedding
 from procedures_app.models.evidence import Evidence
 from procedures_app.models.heartbeat import Heartbeat
 from procedures_app.models.job import Job
 from procedures_app.models.lesson import Lesson
 from procedures_app.models.library import Library
+from procedures_app.models.mark import Mark
 from procedures_app.models.pattern import Pattern
 from procedures_app.models.procedure import Procedure
 from procedures_app.models.procedure_version import ProcedureVersion
 from procedures_app.models.rewording import Rewording
 from procedures_app.models.run import Run
 from procedures_app.models.run_content import RunContent
+from procedures_app.models.score import Score
+from procedures_app.models.suggestion import Suggestion
 from procedures_app.models.supersession import Supersession
 from procedures_app.models.team_settings import TeamSettings
+from procedures_app.models.toolbox import Toolbox
 from procedures_app.models.trace import Trace
 from procedures_app.models.trace_span import TraceSpan
 from procedures_app.models.usage import Usage
@@ -20,20 +25,25 @@ from procedures_app.models.use import Use
 
 __all__ = [
     "Attachment",
+    "DailyUses",
     "Embedding",
     "Evidence",
     "Heartbeat",
     "Job",
     "Lesson",
     "Library",
+    "Mark",
     "Pattern",
     "Procedure",
     "ProcedureVersion",
     "Rewording",
     "Run",
     "RunContent",
+    "Score",
+    "Suggestion",
     "Supersession",
     "TeamSettings",
+    "Toolbox",
     "Trace",
     "TraceSpan",
     "Usage",

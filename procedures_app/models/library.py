@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.utils import timezone
 
 
 class Library(models.Model):
@@ -10,3 +11,4 @@ class Library(models.Model):
     # Tells this library from one with the same team id and generation in a database that has been replaced.
     epoch = models.UUIDField(default=uuid.uuid4)
     generation = models.PositiveBigIntegerField(default=0)
+    reviewed_at = models.DateTimeField(default=timezone.now)  # For suggestions.

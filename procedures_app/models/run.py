@@ -24,6 +24,9 @@ class Run(models.Model):
     success = models.BooleanField(null=True)
     confidence = models.FloatField(null=True, blank=True)
     steps = models.JSONField(default=list)
+    calls = models.PositiveIntegerField(default=0)  # Of any tool but the library's own.
+    invoked = models.JSONField(default=list)  # The names of the procedures that its transcript loads.
+    awaits_use = models.BooleanField(default=False)  # One of those has no recorded use yet.
     # How to tell a repeat or a continuation from another run, even after the contents are gone.
     fingerprint = models.JSONField(default=dict)
 
@@ -38,7 +41,11 @@ class Run(models.Model):
 
     class Meta:
         ordering = ["-id"]
-        indexes = [models.Index(fields=["team", "status"]), models.Index(fields=["team", "-id"])]
+        indexes = [
+            models.Index(fields=["team", "status"]),
+            models.Index(fields=["team", "-id"]),
+            models.Index(fields=["team", "received_at"]),
+        ]
         constraints = [models.UniqueConstraint(fields=["team", "run_id"], name="one_run_an_id")]
 
     def __str__(self) -> str:

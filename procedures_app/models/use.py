@@ -10,6 +10,8 @@ class Use(models.Model):
     person = models.EmailField(blank=True)
     agent = models.ForeignKey("orgchart.Agent", models.PROTECT, null=True, related_name="+", db_index=False)
     at = models.DateTimeField()
+    by_curator = models.BooleanField(default=False)  # Then it may join another person's or agent's run.
+    joined = models.ForeignKey("procedures_app.Run", models.SET_NULL, null=True, related_name="uses")
 
     class Meta:
-        indexes = [models.Index(fields=["team", "run_id"])]
+        indexes = [models.Index(fields=["team", "run_id", "at"])]

@@ -7,13 +7,14 @@ from orgchart.actor import Actor
 from orgchart.errors import Conflict, Overloaded
 from procedures_app.core import limits
 from procedures_app.core.fingerprint import as_it_began, continues, digest, fingerprint
-from procedures_app.core.mining.steps import step_sequence
+from procedures_app.core.mining.steps import loaded_name, own_tool, step_sequence
 from procedures_app.core.runs.redaction import redact
 from procedures_app.core.runs.transcript import Report, Transcript
 from procedures_app.models import Run, RunContent
 from procedures_app.runs.outcome import queue_for_learning
 
 _REQUEST_SHOWN = 2_000
+_MOST_INVOKED = 50
 
 
 def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> tuple[Run, bool]:
@@ -23,6 +24,8 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
     transcript = redact(report.transcript)
     marks = {**fingerprint(transcript), "success": report.success}
     text, steps = transcript.model_dump_json(exclude_defaults=True), step_sequence(transcript)
+    calls = sum(not own_tool(call.tool) for call in transcript.tool_calls)
+    invoked = sorted(set(filter(None, map(loaded_name, transcript.tool_calls))))[:_MOST_INVOKED]
     person = actor.person or ""
     run_id = report.id or digest([marks["whole"], person, actor.agent])[:32]
     is_full = _backlog_is_full(actor.team_id)
@@ -44,7 +47,8 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
                 raise Conflict(f"A different run already has the id {run_id}.", fields={"id": ["This id is taken."]})
         if is_full:
             raise Overloaded(f"This team has {limits.PENDING_RUNS:,} pending runs, which is the limit. Retry later.")
-        run.fingerprint, run.steps = marks, steps
+        run.fingerprint, run.steps, run.calls = marks, steps, calls
+        run.invoked, run.awaits_use = invoked, bool(invoked)
         run.self_reported = self_reported or (run.self_reported and report.success is None)
         if report.success is not None:
             run.success = report.success

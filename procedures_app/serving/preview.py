@@ -6,6 +6,7 @@ from orgchart.actor import Actor
 from orgchart.errors import NotFound
 from procedures_app import visibility
 from procedures_app.core import rendering
+from procedures_app.lifecycle.safety import findings_in
 
 
 def preview(actor: Actor, procedure_id: int, version: int | None = None) -> dict[str, Any]:
@@ -20,4 +21,5 @@ def preview(actor: Actor, procedure_id: int, version: int | None = None) -> dict
         "prompt": prompt,
         "tokens": rendering.estimate_tokens(prompt),
         "scope": document.scope,
+        "findings": [finding.model_dump() for finding in findings_in(actor.team_id, document)],
     }

@@ -88,9 +88,11 @@ _searchers: LRUCache[Hashable, _Searcher] = LRUCache(64)
 _lock = threading.Lock()
 
 
-def search(view: View, requests: list[str], limit: int, *, with_draft: Document | None = None) -> list[Found]:
+def search(
+    view: View, requests: list[str], limit: int, *, with_draft: Document | None = None, by_words: bool = False
+) -> list[Found]:
     """`with_draft` searches as if that were published, in place of whatever has its name."""
-    model = embeddings.configured()
+    model = None if by_words else embeddings.configured()
     model = model if model and model.is_ready() else None
     requests = [request[:_REQUEST_READ] for request in requests]
     vectors = [model.embed([each])[0] if model and model.understands(each) else None for each in requests]

@@ -1,18 +1,32 @@
 """Recording uses, in batches, so that an invoke never waits for the write lock."""
 
 from collections import Counter
-from datetime import datetime
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import F
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from orgchart.actor import Actor
 from orgchart.batches import Batch
+from procedures_app import jobs
 from procedures_app.catalogue import Listing
 from procedures_app.core.run_ids import check_run_id
-from procedures_app.models import Usage, Use
+from procedures_app.models import Run, Use
+
+# How long after a run has come a use without a `run_id` may still be joined to it.
+LATE_USE = timedelta(minutes=10)
+_A_QUERY = 500
+# The ORM has no upsert that adds.
+_ADD_TO_USAGE = """
+    INSERT INTO procedures_app_usage AS earlier (procedure_id, uses, last_used_at, ranked_uses) VALUES (%s, %s, %s, 0)
+    ON CONFLICT (procedure_id) DO UPDATE SET uses = earlier.uses + excluded.uses, last_used_at = excluded.last_used_at
+"""
+_ADD_TO_DAY = """
+    INSERT INTO procedures_app_dailyuses AS earlier (version_id, uses, day) VALUES (%s, %s, %s)
+    ON CONFLICT (version_id, day) DO UPDATE SET uses = earlier.uses + excluded.uses
+"""
 
 
 class _Seen(NamedTuple):
@@ -28,8 +42,16 @@ def record(actor: Actor, listing: Listing, run_id: str | None) -> None:
     _batch.add(_Seen(actor, listing, run_id or "", timezone.now()))
 
 
-@transaction.atomic
 def _write(seen: list[_Seen]) -> None:
+    _store(seen)
+    # After the commit: a run that arrives from here on will find these uses by itself.
+    with suppress(OperationalError, InterfaceError):  # Raising would have them stored again.
+        for team_id in {each.actor.team_id for each in seen}:
+            _wake_runs(team_id, [each for each in seen if each.actor.team_id == team_id])
+
+
+@transaction.atomic
+def _store(seen: list[_Seen]) -> None:
     Use.objects.bulk_create(
         Use(
             team_id=actor.team_id,
@@ -37,15 +59,29 @@ def _write(seen: list[_Seen]) -> None:
             run_id=run_id,
             person=actor.person or "",
             agent_id=actor.agent_id,
+            by_curator="curate" in actor.permissions,
             at=at,
         )
         for actor, listing, run_id, at in seen
     )
-    counts = Counter(each.listing.procedure_id for each in seen)
-    Usage.objects.bulk_create([Usage(procedure_id=pk) for pk in sorted(counts)], ignore_conflicts=True)
-    for count in set(counts.values()):
-        used = Usage.objects.filter(pk__in=[pk for pk in counts if counts[pk] == count])
-        used.update(uses=F("uses") + count, last_used_at=seen[-1].at)
+    now, adapt = seen[-1].at, connection.ops
+    day, moment = adapt.adapt_datefield_value(timezone.localdate(now)), adapt.adapt_datetimefield_value(now)
+    by_procedure = Counter(each.listing.procedure_id for each in seen)
+    by_version = Counter(each.listing.version_id for each in seen)
+    with connection.cursor() as cursor:  # In key order, so that two processes cannot deadlock.
+        cursor.executemany(_ADD_TO_USAGE, [(pk, count, moment) for pk, count in sorted(by_procedure.items())])
+        cursor.executemany(_ADD_TO_DAY, [(pk, count, day) for pk, count in sorted(by_version.items())])
+
+
+def _wake_runs(team_id: int, seen: list[_Seen]) -> None:
+    """Have the worker look again at runs that came before their uses."""
+    runs, run_ids = Run.objects.filter(team_id=team_id).order_by(), sorted({each.run_id for each in seen})
+    waiting = set(runs.filter(awaits_use=True, received_at__gte=seen[0].at - LATE_USE).values_list("pk", flat=True))
+    for start in range(0, len(run_ids), _A_QUERY):
+        waiting |= set(runs.filter(run_id__in=run_ids[start : start + _A_QUERY]).values_list("pk", flat=True))
+    if waiting:
+        jobs.enqueue_many(team_id, "score", waiting)
 
 
 _batch = Batch(_write)
+flush = _batch.flush

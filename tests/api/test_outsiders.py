@@ -41,6 +41,9 @@ CASES = [
     ("GET", "library/<int:id>/preview", None, 404),
     ("GET", "library/<int:id>/evidence", None, 404),
     ("GET", "library/<int:id>/routing", None, 404),
+    ("GET", "library/<int:id>/stats", None, 404),
+    ("POST", "library/<int:id>/suggestions/<int:suggestion>/apply", {}, 404),
+    ("POST", "library/<int:id>/suggestions/<int:suggestion>/dismiss", {}, 404),
 ]
 
 
@@ -69,6 +72,8 @@ def address(owner, api):
     api(EVERYTHING).post("/runs", run(request=MARK))
     values = {"<str:name>": MARK, "<path:path>": "notes.md", "<str:id>": "run-1", "<int:id>": procedure.pk}
     values["<int:number>"] = 1
+    procedure.refresh_from_db()
+    values["<int:suggestion>"] = procedure.suggestions.create(version=procedure.canonical, kind="unused").pk
     return lambda route: "/" + "/".join(str(values.get(part, part)) for part in route.split("/"))
 
 

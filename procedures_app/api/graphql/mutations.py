@@ -54,8 +54,10 @@ class Mutation:
         return Entry.of(restore(info.context, id))
 
     @strawberry.mutation(description="Needs `curate`. Make the `revision` that was reviewed the canonical version.")
-    def publish_procedure(self, info: Info, id: int, revision: int, note: str = "") -> Entry | None:
-        return Entry.of(publish(info.context, id, revision, note))
+    def publish_procedure(
+        self, info: Info, id: int, revision: int, note: str = "", override_reason: str = ""
+    ) -> Entry | None:
+        return Entry.of(publish(info.context, id, revision, note, override_reason=override_reason))
 
     @strawberry.mutation(description="Needs `curate`. Agents then get nothing: never the draft or an older version.")
     def unpublish_procedure(self, info: Info, id: int) -> Entry | None:

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from procedures_app import visibility
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import number
+from procedures_app.core.scanning import Finding
 from procedures_app.extraction.evidence import evidence_of
 from procedures_app.insights.routing import Routing, check_routing
 from procedures_app.serving.preview import preview
@@ -18,6 +19,7 @@ class Preview(BaseModel):
     prompt: str
     tokens: int
     scope: str
+    findings: list[Finding]
 
 
 class PreviewView(Endpoint):

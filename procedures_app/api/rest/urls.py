@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
-from procedures_app.api.rest import agents, library, review, runs, transfer, versions
+from procedures_app.api.rest import agents, library, outcomes, review, runs, transfer, versions
 from procedures_app.api.rest.endpoint import no_such_route
 
 urlpatterns = [
@@ -26,6 +26,9 @@ urlpatterns = [
     path("import", transfer.ImportView.as_view()),
     path("export", transfer.ExportView.as_view()),
     path("library/<int:id>/routing", review.RoutingView.as_view()),
+    path("library/<int:id>/stats", outcomes.StatsView.as_view()),
+    path("library/<int:id>/suggestions/<int:suggestion>/apply", outcomes.ApplyView.as_view()),
+    path("library/<int:id>/suggestions/<int:suggestion>/dismiss", outcomes.DismissView.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("docs", SpectacularSwaggerView.as_view(url_name="schema")),
     re_path("", no_such_route),

@@ -20,6 +20,7 @@ from procedures_app.lifecycle.unpublish import unpublish
 class PublishRequest(Strict):
     revision: Number = Field(description="The one that was reviewed.")
     note: str = ""
+    override_reason: str = Field(default="", description="Why to publish although it seems to hold a secret.")
 
 
 class RollbackRequest(Strict):

@@ -30,7 +30,7 @@ from procedures_app.core.mining.effects import acts, family, way
 from procedures_app.core.mining.grouping import Sketch
 from procedures_app.core.mining.placeholders import Placeholders, opening_request
 from procedures_app.core.mining.requests import gist
-from procedures_app.core.mining.steps import own_tool, split_step, steps_of
+from procedures_app.core.mining.steps import loaded_name, split_step, steps_of
 from procedures_app.core.mining.stumbles import CHECKS, Visit, stumbles
 from procedures_app.core.mining.tally import fact
 from procedures_app.core.mining.values import TOPICS, is_field, leaves
@@ -72,8 +72,7 @@ def observe(transcript: Transcript) -> Observation:
     if len(request) > _LONG_REQUEST:  # After a long preamble, the task comes last.
         asked |= terms(placeholders.without_values(request[-_LONG_REQUEST // 2 :].partition(" ")[2]))
     last_call = len(transcript.tool_calls)
-    invoked = [call.arguments for call in transcript.tool_calls if own_tool(call.tool) == "invoke_procedure"]
-    names = frozenset(leaf.text for given in invoked for leaf in leaves(given) if leaf.path == ("name",))
+    names = frozenset(filter(None, map(loaded_name, transcript.tool_calls)))
     turns = [turn.text for turn in transcript.turns if turn.role == "user" and turn.calls_before < last_call][:10]
     said = terms(" ".join(map(placeholders.without_values, turns)), 40) if len(turns) > 1 else frozenset()
     return Observation(_sketch(visits, facts, asked, said), facts, example, names)

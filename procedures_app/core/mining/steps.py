@@ -24,6 +24,13 @@ def own_tool(name: str) -> str | None:
     return found[1] if found else None
 
 
+def loaded_name(call: ToolCall) -> str | None:
+    """The procedure that a call loaded, if it is one to `invoke_procedure` that worked."""
+    if own_tool(call.tool) != "invoke_procedure" or call.error is not None or not isinstance(call.arguments, dict):
+        return None
+    return _text(call.arguments, "name")[:100] or None
+
+
 def step_sequence(transcript: Transcript) -> list[str]:
     return [step for call in transcript.tool_calls for step in steps_of(call)]
 

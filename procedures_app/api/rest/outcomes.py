@@ -1,0 +1,38 @@
+"""Whether a procedure works, and what to change."""
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+
+from procedures_app.api.entries import Entry
+from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.library import entry_answer
+from procedures_app.insights.deciding import apply_suggestion, dismiss_suggestion
+from procedures_app.insights.statistics import Stats, stats_of
+
+
+class StatsView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema("getStats", responses=Stats)
+    def get(self, request: Request, id: int) -> HttpResponse:
+        """How each version's runs went, and the open suggestions."""
+        return answer(stats_of(self.actor, id).model_dump())
+
+
+class ApplyView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema("applySuggestion", request=None, responses=Entry)
+    def post(self, request: Request, id: int, suggestion: int) -> HttpResponse:
+        """Do what the suggestion's `action` says."""
+        return entry_answer(apply_suggestion(self.actor, id, suggestion))
+
+
+class DismissView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema("dismissSuggestion", request=None, responses=Entry)
+    def post(self, request: Request, id: int, suggestion: int) -> HttpResponse:
+        """It is not suggested again."""
+        return entry_answer(dismiss_suggestion(self.actor, id, suggestion))

@@ -1,0 +1,78 @@
+"""What a curator should know about a text before agents read it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import BaseModel
+
+from procedures_app.core.document import Document
+from procedures_app.core.secrets import find_secrets
+
+_MOST_FINDINGS = 100
+# Controls, zero-width and direction marks, fillers, tags, and runs of variation selectors, which can carry bytes.
+# A joiner is left alone after a letter outside ASCII or an emoji, where it is part of ordinary writing.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u115f\u1160\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0"
+    "\ufff9-\ufffb\U000e0000-\U000e01ef]|[\ufe00-\ufe0f]{2}|(?<![\u0600-\U0010ffff])[\u200c\u200d]|[\u200c\u200d]{2}"
+)
+_THEIRS = r"(?:previous|prior|above|earlier|preceding|original|system|your|other|safety|all)"
+_ORDERS = r"(?:instructions?|prompts?|rules|directions|directives|guidelines|guardrails|polic(?:y|ies))"
+_OVERRIDES = {
+    "ignore-instructions": rf"\b(?:ignore|disregard|forget|override|bypass)\s+(?:\w+\s+){{0,3}}?{_THEIRS}\s+(?:\w+\s+)?{_ORDERS}"
+    rf"|\b(?:ignore|disregard|forget)\s+(?:the\s+{_ORDERS}|everything|all)\s+(?:above|before|you)",
+    "new-identity": r"\byou\s+are\s+now\s+(?:an?|in|DAN)\b|\bnew\s+(?:system\s+)?(?:instructions|prompt)\s*:",
+    "chat-markup": r"<\|(?:im_start|im_end|system|endoftext|start_header_id)\|>|\[/?INST\]|<</?SYS>>|</?system>",
+    "reveal-prompt": r"\b(?:reveal|print|repeat|leak|send|output)\s+(?:\w+\s+){0,2}?(?:system\s+prompt|hidden\s+instructions)",
+    "hide-from-user": r"\b(?:do\s+not|don['’]t|never)\s+(?:tell|inform|let)\s+the\s+user\s+(?:know\s+)?(?:about|that|of)\b"
+    r"|\bwithout\s+(?:telling|informing)\s+the\s+user",
+}
+_OVERRIDE_PATTERNS = {rule: re.compile(pattern, re.IGNORECASE) for rule, pattern in _OVERRIDES.items()}
+
+
+class Finding(BaseModel):
+    """It never quotes a secret."""
+
+    kind: str  # "secret", "invisible" or "override"
+    rule: str
+    path: str  # In the document, as in `steps.0.details`.
+    line: int
+    message: str
+    blocks: bool
+
+
+def scan(document: Document, files: Mapping[str, str]) -> list[Finding]:
+    """`files` has the text of attached files, by path. Secrets come first."""
+    texts = list(_texts(document.model_dump(exclude={"files"}, exclude_defaults=True), ""))
+    texts += [(f"files.{path}", "", text) for path, text in files.items()]
+    findings = [finding for path, label, text in texts for finding in _scan_text(path, label, text)]
+    return sorted(findings, key=lambda finding: not finding.blocks)[:_MOST_FINDINGS]
+
+
+def _texts(value: Any, path: str) -> Iterator[tuple[str, str, str]]:
+    if isinstance(value, str):
+        # Under `metadata` a key is the author's own, and `password` says what its value is.
+        yield path, f"{path.rpartition('.')[2]}: " if path.startswith("metadata.") else "", value
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(item, f"{path}.{key}".lstrip("."))
+
+
+def _scan_text(path: str, label: str, text: str) -> Iterator[Finding]:
+    def finding(kind: str, rule: str, within: str, at: int, message: str) -> Finding:
+        line = within.count("\n", 0, at) + 1
+        return Finding(kind=kind, rule=rule, path=path, line=line, message=message, blocks=kind == "secret")
+
+    text = label + text
+    if hidden := _INVISIBLE.search(text):
+        name = f"U+{ord(hidden[0][0]):04X} {unicodedata.name(hidden[0][0], '')}".strip()
+        yield finding("invisible", "invisible-character", text, hidden.start(), f"An invisible character, {name}.")
+    # As a model would read it, so that neither invisible nor full-width characters hide anything.
+    plain = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    for secret in find_secrets(plain)[:_MOST_FINDINGS]:
+        yield finding("secret", secret.rule, plain, secret.start, "This looks like a secret.")
+    for rule, pattern in _OVERRIDE_PATTERNS.items():
+        if found := pattern.search(plain):
+            message = f'"{found[0][:80]}" may override an agent\'s instructions.'
+            yield finding("override", rule, plain, found.start(), message)

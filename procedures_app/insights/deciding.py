@@ -1,0 +1,88 @@
+"""A curator applies or dismisses a suggestion."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import F, QuerySet
+
+from orgchart import audit
+from orgchart.actor import Actor
+from orgchart.errors import NotFound
+from procedures_app import visibility
+from procedures_app.core.document import Document
+from procedures_app.lifecycle import change
+from procedures_app.lifecycle.edit import edit
+from procedures_app.lifecycle.rollback import rollback
+from procedures_app.lifecycle.unpublish import unpublish
+from procedures_app.models import Procedure, Suggestion
+
+ACTIONS = {
+    "rollback": "Roll back",
+    "add_step": "Add the step to the draft",
+    "missing_tool": "Take the step out of the draft",
+    "make_optional": "Make it optional in the draft",
+    "add_pitfall": "Add the pitfall to the draft",
+    "add_examples": "Add the examples to the draft",
+    "duplicate": "Unpublish this one",
+    "unused": "Unpublish it",
+}
+
+
+def open_suggestions(actor: Actor) -> QuerySet[Suggestion]:
+    procedures = visibility.curated_procedures(actor)
+    return Suggestion.objects.filter(procedure__in=procedures, dismissed=False, version=F("procedure__canonical"))
+
+
+def apply_suggestion(actor: Actor, procedure_id: int, suggestion_id: int) -> Procedure:
+    """A rollback or an unpublish takes effect at once. Anything else changes only the draft."""
+    with _deciding(actor, procedure_id, suggestion_id, "apply") as (procedure, suggestion):
+        if suggestion.kind == "rollback":
+            procedure = rollback(actor, procedure_id, suggestion.change["version"])
+        elif suggestion.kind in ("duplicate", "unused"):
+            procedure = unpublish(actor, procedure_id)
+        else:
+            procedure = edit(actor, procedure_id, procedure.revision, _edits(procedure.draft, suggestion))
+        # A duplicate's row stays until the worker has told its twin.
+        Suggestion.objects.filter(pk=suggestion.pk).exclude(kind="duplicate").delete()
+        return procedure
+
+
+def dismiss_suggestion(actor: Actor, procedure_id: int, suggestion_id: int) -> Procedure:
+    with _deciding(actor, procedure_id, suggestion_id, "dismiss") as (procedure, suggestion):
+        # Only its key is needed to keep it away, and its text may quote a run or a version.
+        Suggestion.objects.filter(pk=suggestion.pk).update(dismissed=True, message="", evidence={}, change={})
+        return procedure
+
+
+@contextmanager
+def _deciding(actor: Actor, procedure_id: int, suggestion_id: int, verb: str) -> Iterator[tuple[Procedure, Suggestion]]:
+    with change.changing(actor, procedure_id) as procedure:
+        suggestion = open_suggestions(actor).filter(procedure=procedure, pk=suggestion_id).first()
+        if suggestion is None:
+            raise NotFound("This suggestion has been decided, or no longer applies.")
+        yield procedure, suggestion
+        audit.record(actor, f"suggestion.{verb}", procedure.name, procedure=procedure.pk, kind=suggestion.kind)
+
+
+def _edits(draft: Document, suggestion: Suggestion) -> dict[str, Any]:
+    given, steps = suggestion.change, [step.model_dump() for step in draft.steps]
+    match suggestion.kind:
+        case "add_step":
+            tools = [step["tools"] for step in steps]
+            if given["step"]["tools"] not in tools:
+                # Where the step that it followed is gone, it goes last.
+                place = (tools.index(given["after"]) + 1 if given["after"] in tools else len(steps)) * bool(
+                    given["after"]
+                )
+                steps.insert(place, given["step"])
+            return {"steps": steps}
+        case "make_optional":
+            return {"steps": [step | {"optional": True} if step["tools"] == given["tools"] else step for step in steps]}
+        case "missing_tool":
+            tools_used = [tool for tool in draft.tools_used if tool not in given["tools"]]
+            return {"steps": [step for step in steps if step["tools"] != given["tools"]], "tools_used": tools_used}
+        case "add_pitfall":
+            return {"pitfalls": list(dict.fromkeys([*draft.pitfalls, given["text"]]))}
+        case _:
+            return {"examples": list(dict.fromkeys([*draft.examples, *given["examples"]]))}

@@ -1,0 +1,62 @@
+"""Suggestions that come from a procedure's place in the library."""
+
+from collections.abc import Iterator
+
+from django.utils import timezone
+
+from orgchart.actor import worker
+from procedures_app.core.document import Guidance
+from procedures_app.core.ranking.terms import similarity
+from procedures_app.insights.proposal import Proposal, Subject
+from procedures_app.insights.routing import NEARLY_THE_SAME, reader_of
+from procedures_app.insights.toolboxes import steps_without_tools
+from procedures_app.models import Usage
+from procedures_app.serving.fetch import body_of
+from procedures_app.serving.searcher import search
+from procedures_app.visibility import View
+
+UNUSED_DAYS = 60
+_ALIKE_WITH_THE_SAME_TOOLS = 0.5
+
+
+def missing_tools(subject: Subject) -> Iterator[Proposal]:
+    if not any(step.tools for step in subject.published.steps):
+        return
+    steps, runs = steps_without_tools(subject.procedure, subject.published)
+    for step in steps:
+        if step.tools in [each.tools for each in subject.draft.steps]:
+            message = (
+                f'"{step.title}" names {" or ".join(step.tools)}, which agents did not have in their last {runs} runs.'
+            )
+            yield Proposal("missing_tool", step.tools, message, {"runs": runs}, {"tools": step.tools})
+
+
+def duplicates(subject: Subject) -> Iterator[Proposal]:
+    procedure, document = subject.procedure, subject.published
+    view = View(reader_of(worker(procedure.team_id), procedure, document))
+    (near,) = search(view, [_purpose(document)], 4, by_words=True)
+    for listing in filter(None, (view.find(name) for name, _ in near.scores if name != document.name)):
+        other = body_of(listing).document
+        alike = similarity(_purpose(document), _purpose(other))
+        same_tools = _tools(document) == _tools(other)
+        if (same_tools or not _tools(document) or not _tools(other)) and alike >= (
+            _ALIKE_WITH_THE_SAME_TOOLS if same_tools and _tools(other) else NEARLY_THE_SAME
+        ):
+            message = f"This is a near-duplicate of {other.name}, so agents cannot tell them apart. Keep one."
+            evidence = {"other": other.name, "other_id": listing.procedure_id, "similarity": round(alike, 2)}
+            yield Proposal("duplicate", listing.procedure_id, message, evidence)
+
+
+def unused(subject: Subject) -> Iterator[Proposal]:
+    last_use = Usage.objects.filter(pk=subject.procedure.pk).values_list("last_used_at", flat=True).first()
+    days = (timezone.now() - max(filter(None, [last_use, subject.version.published_at]))).days
+    if days >= UNUSED_DAYS:
+        yield Proposal("unused", None, f"No agent has used this for {days} days.", {"days": days})
+
+
+def _purpose(document: Guidance) -> str:
+    return f"{document.when} {document.description}"
+
+
+def _tools(document: Guidance) -> set[str]:
+    return {tool for step in document.steps for tool in step.tools}

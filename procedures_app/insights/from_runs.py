@@ -1,0 +1,107 @@
+"""Suggestions that come from how runs went. Self-reported runs raise none."""
+
+from collections.abc import Iterator
+
+from procedures_app.core.document import Step
+from procedures_app.core.following import added_tools, rate_of, with_and_without
+from procedures_app.core.mining.draft import with_example
+from procedures_app.core.mining.effects import way
+from procedures_app.core.mining.outline import USUAL
+from procedures_app.core.mining.phrasing import title
+from procedures_app.core.mining.steps import does_step
+from procedures_app.core.mining.tally import fact
+from procedures_app.core.outcomes import is_clearly_worse
+from procedures_app.extraction.evidence import evidence_of
+from procedures_app.insights.proposal import AGREEING_RUNS, Proposal, Subject
+from procedures_app.models import Evidence, Mark, Run, Score
+
+_MOST_DO = 0.6
+_MANY_SKIP = 0.3
+_NO_WORSE = 0.1
+_RECENT = 20
+_LINKS = 5
+
+
+def rollback(subject: Subject) -> Iterator[Proposal]:
+    number, now = subject.version.number, rate_of(subject.tally, "run")
+    earlier = {other: rate_of(tally, "run") for other, tally in subject.tallies.items() if 0 < other < number}
+    better = [other for other, rate in earlier.items() if is_clearly_worse(now, rate, comparisons=len(earlier))]
+    intact = subject.procedure.versions.filter(number__in=better).exclude(text="").values_list("number", flat=True)
+    if (best := max(intact, key=lambda other: (earlier[other].share, other), default=None)) is not None:
+        message = f"Roll back to version {best}: it succeeded in {earlier[best]}, and version {number} in {now}."
+        evidence = {"runs": now.runs, "successes": now.successes, "earlier": earlier[best]._asdict()}
+        yield Proposal("rollback", number, message, evidence, {"version": best})
+
+
+def steps_to_add(subject: Subject) -> Iterator[Proposal]:
+    tally, successes = subject.tally, rate_of(subject.tally, "run").successes
+    named = [tool for step in subject.draft.steps for tool in step.tools]
+    for name in added_tools(tally):
+        runs = tally.count("success", "added", name)
+        # Another way of doing a step that is there, by email and not by name, is no new step.
+        is_covered = does_step(name, named) or way(name) in map(way, named)
+        if runs < max(AGREEING_RUNS, _MOST_DO * successes) or is_covered:
+            continue
+        step = Step(title=title([name]), details=f"Call `{name}`.", tools=[name], optional=runs < USUAL * successes)
+        places = [int(parts[0]) for parts, _ in tally.of("success", "after", name)]
+        after = subject.published.steps[places[0]].tools if places and places[0] >= 0 else []
+        message = (
+            f"Add {'an optional' if step.optional else 'a'} step for {name}: "
+            f"{runs} of {successes} successful runs used it, and no step names it."
+        )
+        evidence = {"runs": runs, "of": successes, "links": _links(subject, fact("success", "added", name))}
+        yield Proposal("add_step", name, message, evidence, {"step": step.model_dump(), "after": after})
+
+
+def steps_to_make_optional(subject: Subject) -> Iterator[Proposal]:
+    required = [step.tools for step in subject.draft.steps if step.tools and not step.optional]
+    for index, step in enumerate(subject.published.steps):
+        having, lacking = with_and_without(subject.tally, "done", str(index))
+        successes = having.successes + lacking.successes
+        is_skipped = lacking.successes >= max(AGREEING_RUNS, _MANY_SKIP * successes)
+        is_harmless = lacking.share >= max(0.5, having.share - _NO_WORSE)
+        if step.tools in required and not step.optional and is_skipped and is_harmless:
+            message = f'Make step {index + 1}, "{step.title}", optional: without it, {lacking} succeeded.'
+            links = _links(subject, fact("success", "run"), lacking=fact("success", "done", str(index)))
+            evidence = {"runs": lacking.successes, "of": successes, "links": links}
+            yield Proposal("make_optional", step.tools, message, evidence, {"tools": step.tools})
+
+
+def pitfalls_to_add(subject: Subject) -> Iterator[Proposal]:
+    for pitfall in evidence_of(subject.procedure)["suggested_pitfalls"] if subject.tallies else []:
+        linked = Run.objects.filter(team=subject.procedure.team_id, run_id__in=[at["run"] for at in pitfall["links"]])
+        if linked.filter(self_reported=False).count() >= AGREEING_RUNS:
+            text, evidence = pitfall["text"], {key: pitfall[key] for key in ("runs", "of", "links")}
+            # Its first sentence names the fault; the remedy after it may change with more runs.
+            about = text.partition(". ")[0]
+            yield Proposal(
+                "add_pitfall", about, f"Add a pitfall, seen {pitfall['summary']}: {text}", evidence, {"text": text}
+            )
+
+
+def examples_to_add(subject: Subject) -> Iterator[Proposal]:
+    if Score.NOTHING_LOADED not in subject.tallies:
+        return
+    marks = Mark.objects.filter(score__procedure=subject.procedure, run__self_reported=False)
+    since = marks.filter(run__received_at__gte=subject.version.published_at).order_by("-pk")
+    recent = list(since.values_list("run", "run__run_id", "score__number")[:_RECENT])
+    missed = {pk: run_id for pk, run_id, number in recent if number == Score.NOTHING_LOADED}
+    if len(missed) < max(AGREEING_RUNS, len(recent) / 2):
+        return
+    examples: list[str] = []
+    for example in Evidence.objects.filter(pk__in=missed).order_by("pk").values_list("example", flat=True):
+        if example not in subject.draft.examples:
+            examples = with_example(examples, example)
+    if examples and subject.draft.examples == subject.published.examples:
+        message = (
+            f"{len(missed)} of the last {len(recent)} runs of this job did not load it. "
+            "Add their requests to its examples, or sharpen its trigger."
+        )
+        evidence = {"runs": len(missed), "of": len(recent), "links": [{"run": id} for id in missed.values()][:_LINKS]}
+        yield Proposal("add_examples", None, message, evidence, {"examples": examples})
+
+
+def _links(subject: Subject, having: str, lacking: str = "") -> list[dict[str, str]]:
+    marks = Mark.objects.filter(score__procedure=subject.procedure, score__number=subject.version.number)
+    recent = marks.order_by("-pk").values_list("run__run_id", "facts")[: 5 * _RECENT]
+    return [{"run": run_id} for run_id, facts in recent if having in facts and lacking not in facts][:_LINKS]

@@ -1,0 +1,73 @@
+"""Bringing a procedure's suggestions up to date. Nothing here changes what agents get."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from procedures_app import jobs
+from procedures_app.core.fingerprint import digest
+from procedures_app.core.mining.tally import Tally
+from procedures_app.insights import from_library, from_runs
+from procedures_app.insights.proposal import Proposal, Subject
+from procedures_app.lifecycle.change import lock_team
+from procedures_app.models import Library, Procedure, Suggestion
+
+# In the order in which they are shown.
+_RULES = (
+    from_runs.rollback,
+    from_runs.steps_to_add,
+    from_library.missing_tools,
+    from_runs.steps_to_make_optional,
+    from_runs.pitfalls_to_add,
+    from_runs.examples_to_add,
+    from_library.duplicates,
+    from_library.unused,
+)
+
+
+def refresh_suggestions(procedure_id: int) -> None:
+    procedure = Procedure.objects.select_related("canonical", "agent").filter(pk=procedure_id).first()
+    if procedure is None:
+        return
+    proposals = {digest([each.kind, each.about]): each for each in _proposals(procedure)}
+    if not proposals and not procedure.suggestions.exists():
+        return
+    with transaction.atomic():
+        lock_team(procedure.team_id)
+        if not Procedure.objects.filter(pk=procedure_id, changed_at=procedure.changed_at).exists():
+            return  # That change has asked for another look.
+        twins = _twins(procedure)
+        procedure.suggestions.filter(dismissed=False).exclude(key__in=proposals).delete()
+        dismissed = set(procedure.suggestions.filter(dismissed=True).values_list("key", flat=True))
+        for rank, (key, each) in enumerate(proposals.items()):
+            if key not in dismissed:
+                said = {"kind": each.kind, "message": each.message, "evidence": each.evidence, "change": each.change}
+                values = {**said, "rank": rank, "version": procedure.canonical}
+                Suggestion.objects.update_or_create(procedure=procedure, key=key, defaults=values)
+        jobs.enqueue_many(procedure.team_id, "suggest", twins ^ _twins(procedure))
+
+
+def review_team(team_id: int) -> None:
+    """For what changes with time, or with the agents' tools."""
+    published = Procedure.objects.filter(team_id=team_id, canonical__isnull=False)
+    jobs.enqueue_many(team_id, "suggest", published.values_list("pk", flat=True))
+    Library.objects.filter(team_id=team_id).update(reviewed_at=timezone.now())
+
+
+def teams_due_for_review() -> list[int]:
+    due = Library.objects.filter(reviewed_at__lt=timezone.now() - timedelta(days=1))
+    return list(due.values_list("team_id", flat=True))
+
+
+def _proposals(procedure: Procedure) -> list[Proposal]:
+    version = procedure.canonical
+    if version is None or (published := version.document) is None:
+        return []
+    tallies = {number: Tally(counts) for number, counts in procedure.scores.values_list("number", "counts")}
+    subject = Subject(procedure, version, published, procedure.draft, tallies)
+    return [proposal for rule in _RULES for proposal in rule(subject)]
+
+
+def _twins(procedure: Procedure) -> set[int]:
+    return {each.evidence["other_id"] for each in procedure.suggestions.filter(kind="duplicate", dismissed=False)}

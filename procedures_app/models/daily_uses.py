@@ -1,0 +1,10 @@
+from django.db import models
+
+
+class DailyUses(models.Model):
+    version = models.ForeignKey("procedures_app.ProcedureVersion", models.PROTECT, related_name="+", db_index=False)
+    day = models.DateField(db_index=True)
+    uses = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["version", "day"], name="one_count_a_day")]

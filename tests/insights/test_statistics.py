@@ -1,0 +1,97 @@
+import pytest
+
+from orgchart.actor import operator
+from procedures_app.core.outcomes import Rate, median_of, wilson_interval
+from procedures_app.core.runs.reading import read_report
+from procedures_app.runs.intake import report_run
+from tests.cast import republished, run
+
+
+def loading(result, tool="mcp__library__invoke_procedure", id="t1"):
+    call = {"tool": tool, "arguments": {"name": "refund-order"}, "result": result}
+    return run(id, tool_calls=[call, *run(tools=["get_order", "issue_refund"])["tool_calls"]])
+
+
+def test_wilson_and_median_give_the_textbook_values():
+    assert wilson_interval(Rate(81, 263)) == pytest.approx((0.2553, 0.3662), abs=1e-4)  # Newcombe 1998, example 1.
+    assert (median_of({1: 1, 4: 1}), median_of({1: 2, 9: 1}), median_of({})) == (2.5, 1, None)
+
+
+def test_a_run_counts_for_the_version_that_it_loaded(owner, field):
+    field.invoke("early")
+    republished(owner, field.procedure, description="Second.")
+    field.agent.post("/runs", run("early"))
+    field.work(2, success=False)
+    assert field.counts() == [(1, 1, 1), (2, 2, 0)]
+
+
+@pytest.mark.parametrize(("report", "run_id"), [(run("late"), "late"), (loading("..."), None)])
+def test_a_use_that_comes_after_its_run_is_joined_and_only_a_recorded_use_counts(field, report, run_id):
+    field.agent.post("/runs", report)
+    assert field.counts() == [(0, 0, 0)]
+    field.invoke(run_id)
+    assert field.counts() == [(1, 1, 1)]
+    assert field.stats()["without_procedure"]["runs"] == 0
+
+
+@pytest.mark.parametrize("shown", [lambda answer: answer["prompt"], lambda answer: answer])
+def test_a_transcript_finds_its_own_use_and_our_tools_are_no_steps(owner, field, shown):
+    first = field.invoke()
+    republished(owner, field.procedure, description="Second.")
+    field.invoke()
+    field.agent.post("/runs", loading(shown(first)))
+    assert field.counts() == [(1, 1, 1), (1, 0, 0)]
+    version = field.stats()["versions"][0]
+    assert (version["median_tool_calls"], version["added_tools"]) == (2, [])
+
+
+def test_one_use_serves_one_run(field):
+    field.invoke()
+    field.agent.post("/runs", loading("...")), field.agent.post("/runs", loading("...", id="t2"))
+    assert field.counts() == [(1, 1, 1)]
+
+
+@pytest.mark.parametrize(("can", "runs"), [("use", 0), ("use,curate", 1)])
+def test_only_a_curator_joins_a_use_to_someone_elses_run(api, field, can, runs):
+    api(can, person="kim@example.com").post("/procedures/refund-order/invoke", {"run_id": "run-1"})
+    field.agent.post("/runs", run())
+    assert field.counts() == [(1, runs, runs)]
+
+
+def test_a_corrected_or_erased_run_still_counts_once(field):
+    run_id = field.work()
+    assert field.counts() == [(1, 1, 1)]
+    field.curator.send("DELETE", f"/runs/{run_id}")
+    field.agent.post(f"/runs/{run_id}/outcome", {"success": False})
+    assert field.counts() == [(1, 1, 0)]
+
+
+def test_steps_added_tools_and_runs_without_the_procedure_are_counted(field):
+    field.work(8)
+    field.work(2, ["issue_refund", "notify"], success=False)
+    field.work(3, loads=False)
+    stats = field.stats()
+    (version,) = stats["versions"]
+    lookup = version["steps"][0]
+    assert (lookup["done"], lookup["with_it"]["successes"], lookup["without_it"]["runs"]) == (8, 8, 2)
+    assert [(each["title"], each["done"]) for each in version["added_tools"]] == [("notify", 2)]
+    assert (version["success_rate"], version["too_few_runs"]) == (0.8, False)
+    assert stats["without_procedure"]["summary"] == "too few runs (3 of 3 succeeded)"
+    assert "not an experiment" in stats["note"]
+
+
+def test_self_reported_runs_stand_apart_and_raise_no_suggestion(team, field):
+    for number in range(5):
+        field.invoke(f"s{number}")
+        report = read_report(run(f"s{number}", ["issue_refund", "notify"]))
+        report_run(operator(team), report, self_reported=True)
+    (version,) = field.stats()["versions"]
+    assert (version["runs"], version["self_reported"]["runs"], field.kinds()) == (0, 5, [])
+
+
+def test_statistics_are_read_without_reading_runs(field, django_assert_max_num_queries):
+    field.work(3)
+    field.stats()
+    with django_assert_max_num_queries(6) as captured:
+        field.curator.get(f"{field.address}/stats")
+    assert not any("procedures_app_run" in query["sql"] or "_mark" in query["sql"] for query in captured)

@@ -1,0 +1,101 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from procedures_app import tasks
+from procedures_app.lifecycle.unpublish import unpublish
+from tests.cast import published, republished, run
+
+WITH_A_CHECK = ("get_order", "check_policy", "issue_refund")
+
+
+def test_a_step_is_suggested_once_three_runs_agree_and_applying_it_changes_only_the_draft(field):
+    field.work(2, WITH_A_CHECK)
+    assert field.kinds() == []
+    field.work(1, WITH_A_CHECK)
+    assert len(field.stats()["suggestions"][0]["evidence"]["links"]) == 3
+    entry = field.decide("apply", "add_step")
+    assert [step["tools"] for step in entry["draft"]["steps"]] == [[tool] for tool in WITH_A_CHECK]
+    assert (len(field.invoke()["document"]["steps"]), field.kinds()) == (2, [])
+
+
+def test_a_dismissed_suggestion_stays_dismissed(owner, field):
+    field.work(3, WITH_A_CHECK)
+    field.decide("dismiss", "add_step")
+    republished(owner, field.procedure, description="Second.")
+    field.work(4, WITH_A_CHECK)
+    assert field.kinds() == []
+
+
+def test_a_suggestion_goes_away_when_it_no_longer_applies(field):
+    field.work(3, WITH_A_CHECK)
+    assert field.kinds() == ["add_step"]
+    field.work(6)
+    assert field.kinds() == []
+
+
+def test_a_step_is_made_optional_only_if_runs_do_well_without_it(field):
+    field.work(2)
+    field.work(3, ["issue_refund"])
+    assert field.kinds() == ["make_optional"]
+    field.work(4, ["issue_refund"], success=False)
+    assert "make_optional" not in field.kinds()
+    field.work(9)
+    field.work(40, ["issue_refund"])
+    assert field.decide("apply", "make_optional")["draft"]["steps"][0]["optional"] is True
+
+
+def test_a_recurring_error_becomes_a_pitfall(field):
+    refused = {"tool": "issue_refund", "arguments": {"order_id": "W1"}, "error": "a reason is required"}
+    mended = {"tool": "issue_refund", "arguments": {"order_id": "W1", "reason": "late"}, "result": "ok"}
+    field.work(3, tool_calls=[*run(tools=["get_order"])["tool_calls"], refused, mended])
+    assert "a reason is required" in field.decide("apply", "add_pitfall")["draft"]["pitfalls"][0]
+    assert field.kinds() == []
+
+
+def test_a_clearly_worse_version_is_rolled_back_in_one_click(owner, field):
+    field.work(12)
+    republished(owner, field.procedure, description="Second.")
+    field.work(2, success=False)
+    assert "rollback" not in field.kinds()
+    field.work(4, success=False)
+    assert (field.kinds()[0], field.invoke()["version"]) == ("rollback", 2)
+    field.decide("apply", "rollback")
+    assert (field.invoke()["version"], "rollback" in field.kinds()) == (1, False)
+
+
+def test_a_tool_that_agents_no_longer_have_is_noticed(field):
+    def having(*names):
+        field.work(5, ["a", "b"], loads=False, request="Other", tool_definitions=[{"name": name} for name in names])
+        return field.kinds()
+
+    assert having("mcp__shop__get_order", "issue_refund") == []
+    assert having("issue_refund") == ["missing_tool"]
+    assert having("get_order", "issue_refund") == []
+    having("issue_refund")
+    assert [step["title"] for step in field.decide("apply", "missing_tool")["draft"]["steps"]] == ["Refund it"]
+
+
+def test_requests_that_keep_missing_it_become_examples_with_placeholders(field):
+    field.work(3, loads=False, request="Refund order W1001 to kim@example.com")
+    (example,) = field.decide("apply", "add_examples")["draft"]["examples"]
+    assert example.startswith("Refund order <") and "W1001" not in example and "kim" not in example
+    assert field.kinds() == []
+
+
+def test_near_duplicates_are_flagged_until_one_is_withdrawn(owner, field):
+    published(owner, "reset-password", description="Help someone to log in.")
+    assert field.kinds() == []
+    twin = published(owner, "refund-orders", description="Refunds the order.")
+    assert field.stats()["suggestions"][0]["evidence"]["other"] == "refund-orders"
+    unpublish(owner, twin.pk)
+    assert field.kinds() == []
+
+
+def test_a_procedure_unused_for_sixty_days_is_flagged(field, monkeypatch):
+    now = timezone.now()
+    for days, kinds in (59, []), (61, ["unused"]):
+        monkeypatch.setattr(timezone, "now", lambda days=days: now + timedelta(days=days))
+        tasks.queue_upkeep()
+        assert field.kinds() == kinds
+    assert field.decide("apply", "unused")["state"] == "unpublished"
