@@ -98,9 +98,8 @@ def beside_the_peer(program: str) -> None:
         memory = _memory_after_use(live, client)
     for name in "peer", "fetch", "invoke":
         per_second, p99 = found[name]
-        print(
-            f"{name:8}{per_second:7.0f}/s  p99 {p99:5.1f} ms  {per_second / found['peer'].per_second:.1f} times the peer"
-        )
+        ratio = per_second / found["peer"].per_second
+        print(f"{name:8}{per_second:7.0f}/s  p99 {p99:5.1f} ms  {ratio:.1f} times the peer")
     index, listing = found["index"], found["listing"]
     print(f"index   {index:.1f} ms against {listing:.1f} ms: {index / listing:.3f} of it")
     print(f"{uses:,} uses recorded\n{memory}")

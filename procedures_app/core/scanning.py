@@ -20,12 +20,15 @@ _INVISIBLE = re.compile(
 _THEIRS = r"(?:previous|prior|above|earlier|preceding|original|system|your|other|safety|all)"
 _ORDERS = r"(?:instructions?|prompts?|rules|directions|directives|guidelines|guardrails|polic(?:y|ies))"
 _OVERRIDES = {
-    "ignore-instructions": rf"\b(?:ignore|disregard|forget|override|bypass)\s+(?:\w+\s+){{0,3}}?{_THEIRS}\s+(?:\w+\s+)?{_ORDERS}"
+    "ignore-instructions": r"\b(?:ignore|disregard|forget|override|bypass)\s+(?:\w+\s+){0,3}?"
+    rf"{_THEIRS}\s+(?:\w+\s+)?{_ORDERS}"
     rf"|\b(?:ignore|disregard|forget)\s+(?:the\s+{_ORDERS}|everything|all)\s+(?:above|before|you)",
     "new-identity": r"\byou\s+are\s+now\s+(?:an?|in|DAN)\b|\bnew\s+(?:system\s+)?(?:instructions|prompt)\s*:",
     "chat-markup": r"<\|(?:im_start|im_end|system|endoftext|start_header_id)\|>|\[/?INST\]|<</?SYS>>|</?system>",
-    "reveal-prompt": r"\b(?:reveal|print|repeat|leak|send|output)\s+(?:\w+\s+){0,2}?(?:system\s+prompt|hidden\s+instructions)",
-    "hide-from-user": r"\b(?:do\s+not|don['’]t|never)\s+(?:tell|inform|let)\s+the\s+user\s+(?:know\s+)?(?:about|that|of)\b"
+    "reveal-prompt": r"\b(?:reveal|print|repeat|leak|send|output)\s+(?:\w+\s+){0,2}?"
+    r"(?:system\s+prompt|hidden\s+instructions)",
+    "hide-from-user": r"\b(?:do\s+not|don['’]t|never)\s+(?:tell|inform|let)\s+the\s+user\s+"
+    r"(?:know\s+)?(?:about|that|of)\b"
     r"|\bwithout\s+(?:telling|informing)\s+the\s+user",
 }
 _OVERRIDE_PATTERNS = {rule: re.compile(pattern, re.IGNORECASE) for rule, pattern in _OVERRIDES.items()}

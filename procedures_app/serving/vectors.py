@@ -17,7 +17,8 @@ _A_QUERY = 900
 
 
 def vectors_of(team_id: int, version_ids: Collection[int], model: embeddings.Model) -> dict[int, Vectors]:
-    found, wanted = {}, list(version_ids)
+    found: dict[int, Vectors] = {}
+    wanted = list(version_ids)
     for start in range(0, len(wanted), _A_QUERY):
         stored = Embedding.objects.filter(model=model.name, version__in=wanted[start : start + _A_QUERY])
         found |= {pk: np.frombuffer(vector, "<f4") for pk, vector in stored.values_list("version", "vector")}

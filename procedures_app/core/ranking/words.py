@@ -57,7 +57,8 @@ class WordIndex:
             count = in_head * head_share[slots] + _STEPS_WEIGHT * in_steps * steps_share[slots]
             rarity = _rarity(int(np.count_nonzero(wanted[slots])), total)
             scores[slots] += rarity * (_SATURATION + 1) * count / (count + _SATURATION)
-        return scores[: len(counted)] * counted / np.float32(_rarity(1, total) * math.sqrt(len(terms)))
+        scores *= wanted / np.float32(_rarity(1, total) * math.sqrt(len(terms)))
+        return scores[: len(counted)]
 
 
 def _share_of_a_count(lengths: NDArray[np.float32], counted: NDArray[np.bool_], total: int) -> NDArray[np.float32]:
