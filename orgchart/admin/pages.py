@@ -25,6 +25,8 @@ _STYLED_WIDGETS: dict[type, Callable[..., forms.Widget]] = {
     forms.EmailInput: widgets.UnfoldAdminEmailInputWidget,
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
     forms.Textarea: lambda attrs: widgets.UnfoldAdminTextareaWidget({**attrs, "rows": 3}),
+    forms.FileInput: widgets.UnfoldAdminFileFieldWidget,
+    forms.ClearableFileInput: widgets.UnfoldAdminFileFieldWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
     forms.CheckboxSelectMultiple: widgets.UnfoldAdminCheckboxSelectMultipleWidget,
@@ -33,7 +35,8 @@ _STYLED_WIDGETS: dict[type, Callable[..., forms.Widget]] = {
 
 def form_of(request: HttpRequest, fields: dict[str, Any], initial: dict[str, Any] | None = None) -> forms.Form:
     """A form in unfold's style, bound when the request is a POST."""
-    form = forms.Form(request.POST if request.method == "POST" else None, initial=initial)
+    posted = request.method == "POST"
+    form = forms.Form(request.POST if posted else None, request.FILES if posted else None, initial=initial)
     for name, field in fields.items():
         if styled := _STYLED_WIDGETS.get(type(field.widget)):
             field.widget = styled(attrs=field.widget.attrs)
