@@ -22,6 +22,7 @@ class Actor:
     agent_id: int | None = None
     agent: str | None = None
     user: User | None = None
+    is_superuser: bool = False
 
     def require(self, permission: str) -> None:
         if permission not in self.permissions:
@@ -54,15 +55,14 @@ def teams_of(user: User) -> QuerySet[Team]:
 def curator(user: User, team: Team) -> Actor:
     if not teams_of(user).filter(pk=team.pk).exists():
         raise Forbidden("You do not curate this team.")
-    return Actor(team.pk, user.get_username(), frozenset({"curate"}), user=user)
+    return Actor(team.pk, user.get_username(), frozenset({"curate"}), user=user, is_superuser=user.is_superuser)
 
 
 def operator(team: Team, agent: Agent | None = None) -> Actor:
     """Someone at the server's command line, who could open the database anyway."""
     permissions = frozenset({"use", "report", "curate"})
-    if agent is None:
-        return Actor(team.pk, "command line", permissions)
-    return Actor(team.pk, "command line", permissions, agent_id=agent.pk, agent=agent.name)
+    actor = Actor(team.pk, "command line", permissions, is_superuser=True)
+    return replace(actor, agent_id=agent.pk, agent=agent.name) if agent else actor
 
 
 def worker(team_id: int) -> Actor:

@@ -59,10 +59,22 @@ def material(mined: Document) -> str:
 
 
 def reply_schema(mined: Document) -> dict[str, Any]:
-    schema = _Prose.model_json_schema()
-    for key in "steps", "pitfalls", "verification":
-        schema["properties"][key] |= dict.fromkeys(("minItems", "maxItems"), len(getattr(mined, key)))
-    return schema
+    """With no lengths of text: llama.cpp cannot make a grammar of those, and then enforces nothing."""
+
+    def an_object(**properties: Any) -> dict[str, Any]:
+        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+    def as_many_as(items: list[Any], each: Any) -> dict[str, Any]:
+        return {"type": "array", "items": each, "minItems": len(items), "maxItems": len(items)}
+
+    text = {"type": "string"}
+    return an_object(
+        description=text,
+        trigger=text,
+        steps=as_many_as(mined.steps, an_object(title=text, details=text)),
+        pitfalls=as_many_as(mined.pitfalls, text),
+        verification=as_many_as(mined.verification, text),
+    )
 
 
 def read_reply(mined: Document, reply: str) -> dict[str, str]:

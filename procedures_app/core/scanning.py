@@ -47,27 +47,30 @@ class Finding(BaseModel):
 
 def scan(document: Document, files: Mapping[str, str]) -> list[Finding]:
     """`files` has the text of attached files, by path. Secrets come first."""
-    texts = list(_texts(document.model_dump(exclude={"files"}, exclude_defaults=True), ""))
-    texts += [(f"files.{path}", "", text) for path, text in files.items()]
-    findings = [finding for path, label, text in texts for finding in _scan_text(path, label, text)]
+    texts = [*texts_of(document), *((f"files.{path}", text) for path, text in files.items())]
+    findings = [finding for path, text in texts for finding in _scan_text(path, text)]
     return sorted(findings, key=lambda finding: not finding.blocks)[:_MOST_FINDINGS]
 
 
-def _texts(value: Any, path: str) -> Iterator[tuple[str, str, str]]:
+def texts_of(document: Document) -> Iterator[tuple[str, str]]:
+    """Each with its path."""
+    return _texts(document.model_dump(exclude={"files"}, exclude_defaults=True), "")
+
+
+def _texts(value: Any, path: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
         # Under `metadata` a key is the author's own, and `password` says what its value is.
-        yield path, f"{path.rpartition('.')[2]}: " if path.startswith("metadata.") else "", value
+        yield path, f"{path.rpartition('.')[2]}: {value}" if path.startswith("metadata.") else value
     elif isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from _texts(item, f"{path}.{key}".lstrip("."))
 
 
-def _scan_text(path: str, label: str, text: str) -> Iterator[Finding]:
+def _scan_text(path: str, text: str) -> Iterator[Finding]:
     def finding(kind: str, rule: str, within: str, at: int, message: str) -> Finding:
         line = within.count("\n", 0, at) + 1
         return Finding(kind=kind, rule=rule, path=path, line=line, message=message, blocks=kind == "secret")
 
-    text = label + text
     if hidden := _INVISIBLE.search(text):
         name = f"U+{ord(hidden[0][0]):04X} {unicodedata.name(hidden[0][0], '')}".strip()
         yield finding("invisible", "invisible-character", text, hidden.start(), f"An invisible character, {name}.")

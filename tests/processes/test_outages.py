@@ -79,9 +79,9 @@ def test_the_server_and_its_worker_recover_when_the_database_and_the_broker_come
 def test_a_job_that_never_ends_is_stopped_within_its_lease_fails_and_blocks_nothing(tmp_path):
     (tmp_path / "stuck.py").write_text(
         "import time\n"
-        "from procedures_app.extraction import learn\n"
-        "real = learn.learn_from_run\n"
-        "learn.learn_from_run = lambda pk: time.sleep(600) if pk == 1 else real(pk)\n"
+        "from procedures_app import tasks\n"
+        "real = tasks.learn_from_run\n"
+        "tasks.learn_from_run = lambda pk: time.sleep(600) if pk == 1 else real(pk)\n"
     )
     (tmp_path / "stuck_settings.py").write_text(
         "from celery import signals\n"

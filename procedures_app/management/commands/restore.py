@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from orgchart.management.base import PlainCommand
+from procedures_app.storage.restore import restore
+
+
+class Command(PlainCommand):
+    help = "Load a backup into an empty home or database."
+    needs_database = False  # It migrates the database itself, by way of the backup's schema.
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path, help="Made by `proclib backup`, on either database.")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        if settings.PROCLIB_EMBEDDED_DATABASE:
+            settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.stdout.write(f"Restored {sum(restore(file).values()):,} rows from {file}.")

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management import CommandError
+
+from orgchart.management.base import PlainCommand
+from procedures_app.models import ProcedureVersion
+from procedures_app.storage.verify import problems
+
+
+class Command(PlainCommand):
+    help = "Check every version and attached file against its hash."
+
+    def handle(self, **options: Any) -> None:
+        if found := list(problems()):
+            raise CommandError("\n".join(["Stored data has been changed:", *found]))
+        purged = ProcedureVersion.objects.filter(text="").count()
+        self.stdout.write(f"Versions intact: {ProcedureVersion.objects.count() - purged:,}. Purged: {purged:,}.")

@@ -1,0 +1,39 @@
+"""Taking purged text out of stored runs. Their calls, outcomes and counts stay."""
+
+from procedures_app import jobs
+from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.scrubbing import Scrubber
+from procedures_app.models import RunContent, TraceSpan
+
+_AT_A_TIME = 50
+
+
+def scrub_runs(team_id: int, name: str, *, everywhere: Scrubber, where_loaded: Scrubber) -> int:
+    """`where_loaded` is for the runs that loaded the procedure `name`. Gives how many changed.
+
+    A run at a time, with no long transaction: a team may have many.
+    """
+    contents, last, changed = RunContent.objects.filter(run__team_id=team_id).order_by("pk"), 0, 0
+    while rows := list(contents.filter(pk__gt=last).values_list("pk", "text", "request", "run__invoked")[:_AT_A_TIME]):
+        for last, text, request, invoked in rows:
+            scrubber = where_loaded if name in invoked else everywhere
+            if scrubber.finds(text):
+                cleaned = _scrubbed(Transcript.model_validate_json(text), scrubber)
+                changed += contents.filter(pk=last).update(text=cleaned, request=scrubber.text(request))
+                jobs.enqueue(team_id, "forget", last)
+    spans = TraceSpan.objects.filter(trace__team_id=team_id)
+    spans.filter(
+        pk__in=[pk for pk, text in spans.values_list("pk", "text").iterator() if everywhere.finds(text)]
+    ).delete()
+    return changed
+
+
+def _scrubbed(transcript: Transcript, scrubber: Scrubber) -> str:
+    transcript.request = scrubber.text(transcript.request)
+    for call in transcript.tool_calls:
+        call.arguments, call.result, call.error = scrubber.value([call.arguments, call.result, call.error])
+    for turn in transcript.turns:
+        turn.text = scrubber.text(turn.text)
+    for tool in transcript.tool_definitions:  # Over MCP, a description carries the index.
+        tool.description = scrubber.text(tool.description)
+    return transcript.model_dump_json(exclude_defaults=True)

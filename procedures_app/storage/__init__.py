@@ -1,0 +1,1 @@
+"""The whole database as one thing: backup, restore and verification."""

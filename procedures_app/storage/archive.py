@@ -1,0 +1,40 @@
+"""A backup file: a zip of `manifest.json` and one file of JSON lines for each table. Either database reads it."""
+
+import base64
+import json
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.apps.registry import Apps
+from django.db import models
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+APPS = ("auth", "orgchart", "procedures_app")
+
+
+def tables(apps: Apps) -> list[Any]:
+    """Sessions, lockouts and heartbeats are left out: they mean nothing elsewhere."""
+    ours = [model for app in APPS[1:] for model in apps.get_app_config(app).get_models()]
+    return [apps.get_model("auth.User"), *(model for model in ours if model.__name__ != "Heartbeat")]
+
+
+def member_of(model: Any) -> str:
+    return f"{model._meta.label_lower}.jsonl"
+
+
+def encode(row: dict[str, Any]) -> bytes:
+    return json.dumps(row, default=_as_text, ensure_ascii=False).encode() + b"\n"
+
+
+def decode(model: Any, line: bytes) -> models.Model:
+    row = json.loads(line)
+    return model(**{field.attname: field.to_python(row[field.attname]) for field in model._meta.concrete_fields})
+
+
+def _as_text(value: Any) -> str:
+    """In the forms that a field's `to_python` reads back. Django's own encoder would drop microseconds."""
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value) if isinstance(value, UUID) else base64.b64encode(value).decode()

@@ -1,0 +1,78 @@
+import json
+import zipfile
+import zlib
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.management import call_command
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from orgchart.errors import Conflict, Invalid
+from procedures_app.storage import archive
+
+_AT_A_TIME = 100
+
+
+def restore(path: Path) -> dict[str, int]:
+    """Into an empty database, all or nothing. Gives each table's count of rows."""
+    try:
+        with zipfile.ZipFile(path) as backup:
+            manifest = json.loads(backup.read(archive.MANIFEST))
+            _refuse_unless_empty()
+            tables = archive.tables(_migrate_to(manifest))
+            with transaction.atomic():
+                counts = {archive.member_of(model): _load(backup, model) for model in tables}
+                if counts != manifest["rows"]:
+                    raise ValueError("some rows are missing")
+                _continue_numbering(tables)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, ValidationError) as error:
+        raise Invalid(f"{path} is not a whole backup ({error}). Nothing was restored.") from error
+    call_command("migrate", verbosity=0, interactive=False)
+    return counts
+
+
+def _refuse_unless_empty() -> None:
+    with connection.cursor() as cursor:
+        for table in {"orgchart_team", "auth_user"} & set(connection.introspection.table_names()):
+            cursor.execute(f"SELECT 1 FROM {table} LIMIT 1")
+            if cursor.fetchone():
+                raise Conflict("This database has teams or users. Restore into an empty PROCLIB_HOME or database.")
+
+
+def _migrate_to(manifest: dict[str, Any]) -> Any:
+    """Rows are loaded into the schema that they came from, so that later migrations then treat them as any others."""
+    targets, executor = [(app, name) for app, name in manifest["migrations"]], MigrationExecutor(connection)
+    if manifest["format"] > archive.FORMAT or not set(targets) <= executor.loader.graph.nodes.keys():
+        raise Conflict("This backup was made by a later version of Procedure Library. Upgrade first.")
+    for target in targets:
+        MigrationExecutor(connection).migrate([target])
+    return executor.loader.project_state(targets).apps
+
+
+def _load(backup: zipfile.ZipFile, model: Any) -> int:
+    for field in model._meta.concrete_fields:
+        if isinstance(field, models.DateField):  # These models are throwaway copies.
+            field.auto_now = field.auto_now_add = False
+    count = 0
+    with backup.open(archive.member_of(model)) as lines:
+        while rows := [archive.decode(model, line) for line in islice(lines, _AT_A_TIME)]:
+            count += len(model._base_manager.bulk_create(rows))
+    return count
+
+
+def _continue_numbering(tables: list[Any]) -> None:
+    """Past the ids in history too, or a new row would inherit the history of a deleted one, perhaps another team's."""
+    by_name = {model.__name__: model for model in tables}
+    with connection.cursor() as cursor:
+        for model in [model for model in tables if isinstance(model._meta.pk, models.AutoField)]:
+            table, key = model._meta.db_table, model._meta.pk.column
+            holders = [model, by_name.get(f"Historical{model.__name__}", model)]
+            last = max(each._base_manager.aggregate(last=models.Max(key))["last"] or 0 for each in holders)
+            if last and connection.vendor == "sqlite":
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+                cursor.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table, last])
+            elif last:
+                cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, key, last])

@@ -1,0 +1,88 @@
+import json
+from dataclasses import replace
+
+import pytest
+from django.apps import apps
+
+from orgchart.errors import Conflict, Forbidden, Invalid
+from procedures_app import tasks
+from procedures_app.lifecycle.create import create
+from procedures_app.lifecycle.edit import edit
+from procedures_app.lifecycle.purge import purge
+from procedures_app.lifecycle.rollback import rollback
+from procedures_app.lifecycle.unpublish import unpublish
+from procedures_app.storage.verify import problems
+from tests.cast import attached, document, published, republished, run
+
+SECRET = 'zebra"crössing'  # No scanner would know it, and JSON writes it in other ways.
+LINE = f"Tell the desk the word {SECRET} to get in."
+
+
+def tables_holding(text):
+    return [model.__name__ for model in apps.get_models() if text in str(list(model._base_manager.values()))]
+
+
+@pytest.fixture
+def root(owner):
+    return replace(owner, is_superuser=True)
+
+
+@pytest.fixture
+def leaked(owner, api):
+    """Version 2 held the secret, an agent loaded it, and the procedure was rolled back."""
+    procedure, agent = published(owner), api("use,report")
+    republished(owner, procedure, overview=LINE, files=[attached(owner, "note.txt", SECRET.encode())])
+    answer = agent.post("/procedures/refund-order/invoke").json()
+    for number, result in enumerate([answer, json.dumps(answer), answer["prompt"]]):
+        call = {"tool": "invoke_procedure", "arguments": {"name": "refund-order"}, "result": result}
+        agent.post("/runs", run(f"r{number}", tool_calls=[call, *run()["tool_calls"]]))
+    tasks.run_due_jobs()
+    return rollback(owner, procedure.pk, 1)
+
+
+@pytest.mark.parametrize("secret", ["", SECRET])
+def test_a_purge_leaves_no_copy_but_keeps_the_number_the_hash_and_the_reason(team, root, api, leaked, secret):
+    before = leaked.versions.get(number=2).sha256
+    assert {"RunContent", "HistoricalProcedure", "Procedure", "Attachment"} <= set(tables_holding("zebra"))
+    purge(root, leaked.pk, 2, "A door code.", secret=secret)
+    assert tables_holding("zebra") == []
+    version = api("curate").get(f"/library/{leaked.pk}/versions/2").json()
+    assert (version["document"], version["sha256"]) == (None, before)
+    assert team.audit_events.get(action="procedure.purge").details["reason"] == "A door code."
+    assert (api().get("/procedures/refund-order").json()["version"], list(problems())) == (1, [])
+    assert api("curate").get(f"/library/{leaked.pk}/stats").json()["versions"][1]["runs"] == 1
+    with pytest.raises(Conflict, match="purged"):
+        rollback(root, leaked.pk, 2)
+
+
+def test_later_work_loses_only_the_secret_and_other_versions_that_hold_it_are_named(root, leaked):
+    edit(root, leaked.pk, leaked.revision, {"trigger": "Written since."})
+    pasted = create(root, document("pasted", overview=f"Say {SECRET}."))
+    published(root, "other", overview=SECRET)
+    assert purge(root, leaked.pk, 2, "A door code.", secret=SECRET).also_in == ["other version 1"]
+    leaked.refresh_from_db(), pasted.refresh_from_db()
+    assert (leaked.draft.trigger, leaked.draft.overview) == (
+        "Written since.",
+        "Tell the desk the word [purged] to get in.",
+    )
+    assert pasted.draft.overview == "Say [purged]."
+
+
+def test_the_only_version_can_be_purged(root):
+    procedure = published(root, overview=LINE)
+    unpublish(root, procedure.pk)
+    purge(root, procedure.pk, 1, "A door code.")
+    assert tables_holding("zebra") == []
+
+
+def test_a_purge_is_refused_without_a_superuser_or_a_clean_reason_and_for_the_canonical_version(owner, root, leaked):
+    for refusal, actor, number, reason in [
+        (Forbidden, owner, 2, "Why"),
+        (Conflict, root, 1, "Why"),
+        (Invalid, root, 2, " "),
+        (Invalid, root, 2, f"It held {SECRET}"),
+    ]:
+        with pytest.raises(refusal):
+            purge(actor, leaked.pk, number, reason, secret=SECRET)
+    assert "RunContent" in tables_holding("zebra")
+    assert not leaked.versions.filter(text="").exists()
