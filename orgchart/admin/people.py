@@ -1,18 +1,25 @@
-"""The org chart, as a list and as a tree."""
+"""The org chart, as a list and as a tree, and the pages that change one person."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html_join
 
 from orgchart.actor import Actor
 from orgchart.admin.base import TeamAdmin
 from orgchart.admin.choices import list_filter
-from orgchart.admin.pages import show, url_of
+from orgchart.admin.pages import ask, done, form_of, link, show, url_of
+from orgchart.admin.people_import import import_page
 from orgchart.admin.site import site
 from orgchart.models import OrgChartRow
+from orgchart.people.changing import add_person, edit_person, remove_person
+from orgchart.people.history import history_of
 from orgchart.roles import ROLES
 
 
@@ -31,10 +38,58 @@ def _top_down(people: Sequence[OrgChartRow]) -> Iterator[tuple[OrgChartRow, int,
             waiting += [(report, depth + 1) for report in reversed(reports[person.pk])]
 
 
+def _way_back() -> dict[str, Any]:
+    return {"back": url_of(OrgChartRow), "crumbs": [("Org chart", url_of(OrgChartRow))]}
+
+
+def _fields() -> dict[str, forms.Field]:
+    roles = [("", "None"), *((role, role) for role in ROLES)]
+    return {
+        "name": forms.CharField(required=False),
+        "role": forms.ChoiceField(label="Job role", choices=roles, required=False),
+        # Not a dropdown, which would hold thousands.
+        "manager": forms.EmailField(required=False, help_text="The email of someone in the org chart."),
+    }
+
+
 def tree(request: HttpRequest, actor: Actor) -> HttpResponse:
     people = list(OrgChartRow.objects.filter(team_id=actor.team_id).order_by("name", "email"))
-    crumbs = [("Org chart", url_of(OrgChartRow))]
-    return show(request, "people/tree", "Tree", rows=list(_top_down(people)), crumbs=crumbs)
+    return show(request, "people/tree", "Tree", rows=list(_top_down(people)), **_way_back())
+
+
+def add(request: HttpRequest, actor: Actor) -> HttpResponse:
+    def act(email: str, **values: str) -> HttpResponse:
+        add_person(actor, email, **values)
+        return done(request, f"Added {email.lower()}.", url_of(OrgChartRow))
+
+    form = form_of(request, {"email": forms.EmailField(), **_fields()})
+    return ask(request, "Add a person", "Add person", act, form, **_way_back())
+
+
+def change(request: HttpRequest, actor: Actor, person: OrgChartRow) -> HttpResponse:
+    def act(**values: str) -> HttpResponse:
+        edit_person(actor, person.email, **values)
+        return done(request, f"Saved {person.email}.", url_of(OrgChartRow))
+
+    initial = {"name": person.name, "role": person.role, "manager": person.manager.email if person.manager else ""}
+    intro = f"A new job role applies to the next request that an agent makes for {person.email}."
+    return ask(request, f"Edit {person}", "Save", act, form_of(request, _fields(), initial), intro=intro, **_way_back())
+
+
+def remove(request: HttpRequest, actor: Actor, person: OrgChartRow) -> HttpResponse:
+    def act() -> HttpResponse:
+        remove_person(actor, person.email)
+        return done(request, f"Removed {person.email}.", url_of(OrgChartRow))
+
+    intro = (
+        f"Every token that is bound to {person.email} is revoked. Anyone who reports to them is left with no manager."
+    )
+    return ask(request, f"Remove {person}", "Remove", act, intro=intro, danger=True, **_way_back())
+
+
+def history(request: HttpRequest, actor: Actor, person: OrgChartRow) -> HttpResponse:
+    page = Paginator(history_of(actor, person.email), 50).get_page(request.GET.get("page"))
+    return show(request, "people/history", f"History of {person}", page=page, **_way_back())
 
 
 @admin.register(OrgChartRow, site=site)
@@ -42,9 +97,14 @@ class PersonAdmin(TeamAdmin):
     title = "Org chart"
     intro = "The people whom agents work for. A person's job role decides which procedures their agents get."
     empty = "Nobody is in the org chart. Agents still get the procedures that are for everyone in the team."
-    list_pages = {"tree": tree}
-    buttons = {"tree": "Show as a tree"}
-    list_display = ["name", "email", "role", "manager"]
+    list_pages = {"tree": tree, "add": add, "import": import_page}
+    row_pages = {"change": change, "remove": remove, "history": history}
+    buttons = {"tree": "Show as a tree", "add": "Add a person", "import": "Import a CSV"}
+    list_display = ["name", "email", "role", "manager", "action"]
     list_filter = [list_filter("job role", "role", {role: (role, Q(role=role)) for role in ROLES})]
     list_select_related = ["manager"]
     search_fields = ["name", "email"]
+
+    def action(self, person: OrgChartRow) -> str:
+        pages = {"change": "Edit", "history": "History", "remove": "Remove"}
+        return format_html_join(" · ", "{}", ([link(url_of(person, page), words)] for page, words in pages.items()))

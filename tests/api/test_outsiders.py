@@ -3,6 +3,7 @@
 import pytest
 from django.urls import URLResolver, get_resolver
 
+from orgchart.people.changing import add_person
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure, Run, RunContent
 from tests.cast import Api, attached, document, published, republished, run
@@ -26,6 +27,7 @@ CASES = [
     ("DELETE", "runs/<str:id>", None, 404),
     ("POST", "runs/<str:id>/outcome", {"success": False}, 404),
     ("POST", "import", {"files": [{"path": "a.proc", "content": "{name: a, description: b, steps: [c]}"}]}, 200),
+    ("PUT", "org-chart", {"people": [{"email": "ana@example.com"}]}, 200),
     ("GET", "export", None, 200),
     ("GET", "library", None, 200),
     ("POST", "library", {"draft": document("another")}, 201),
@@ -70,6 +72,7 @@ def address(owner, api):
     republished(owner, procedure, description="Second.")
     edit(owner, procedure.pk, 2, {"description": "Third."})
     api(EVERYTHING).post("/runs", run(request=MARK))
+    add_person(owner, f"{MARK}@example.com")
     values = {"<str:name>": MARK, "<path:path>": "notes.md", "<str:id>": "run-1", "<int:id>": procedure.pk}
     values["<int:number>"] = 1
     procedure.refresh_from_db()

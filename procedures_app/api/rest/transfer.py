@@ -35,7 +35,7 @@ class ImportRequest(Strict):
     dry_run: bool = False
 
 
-def _options(given: dict[str, Any], texts: list[str], flags: list[str]) -> dict[str, Any]:
+def checked_options(given: dict[str, Any], texts: list[str], flags: list[str]) -> dict[str, Any]:
     """A misspelt `dry_run` must not import for real."""
     for name, text in given.items():
         if name not in texts + flags:
@@ -78,7 +78,9 @@ class ImportView(Endpoint):
             uploads = [_decoded(file, index) for index, file in enumerate(body.files)]
         if not uploads:
             raise Invalid.at("files", "Send at least one file.")
-        options = _options(given, ["agent"], _IMPORT_FLAGS) | body.model_dump(exclude={"files"}, exclude_defaults=True)
+        options = checked_options(given, ["agent"], _IMPORT_FLAGS) | body.model_dump(
+            exclude={"files"}, exclude_defaults=True
+        )
         return answer(import_uploads(self.actor, uploads, **options).model_dump())
 
 
@@ -92,6 +94,6 @@ class ExportView(Endpoint):
     )
     def get(self, request: Request) -> HttpResponse:
         """The canonical versions, or the drafts, as a zip. Its LEFT-OUT.txt names what `strict` skipped."""
-        content, _ = export_zip(self.actor, **_options(request.query_params.dict(), ["format"], _EXPORT_FLAGS))
+        content, _ = export_zip(self.actor, **checked_options(request.query_params.dict(), ["format"], _EXPORT_FLAGS))
         headers = {"Content-Disposition": 'attachment; filename="procedures.zip"'}
         return HttpResponse(content, content_type="application/zip", headers=headers)

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
-from procedures_app.api.rest import agents, library, outcomes, review, runs, transfer, versions
+from procedures_app.api.rest import agents, library, org_chart, outcomes, review, runs, transfer, versions
 from procedures_app.api.rest.endpoint import no_such_route
 
 urlpatterns = [
@@ -24,6 +24,7 @@ urlpatterns = [
     path("library/<int:id>/preview", review.PreviewView.as_view()),
     path("library/<int:id>/evidence", review.EvidenceView.as_view()),
     path("import", transfer.ImportView.as_view()),
+    path("org-chart", org_chart.OrgChartView.as_view()),
     path("export", transfer.ExportView.as_view()),
     path("library/<int:id>/routing", review.RoutingView.as_view()),
     path("library/<int:id>/stats", outcomes.StatsView.as_view()),

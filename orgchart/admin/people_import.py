@@ -1,0 +1,85 @@
+"""Importing a CSV: choose a file, see what it would change, and confirm."""
+
+import base64
+
+from django import forms
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpRequest, HttpResponse
+
+from orgchart.actor import Actor
+from orgchart.admin.pages import ask, done, form_of, show, url_of
+from orgchart.errors import Conflict, Invalid
+from orgchart.models import OrgChartRow
+from orgchart.people.changing import import_people
+from orgchart.people.reading import CODE_PAGES, MOST_BYTES, read_csv
+from orgchart.roles import ROLES
+
+_MOST_SHOWN = 200  # Of each kind of change.
+_INTRO = (
+    "A CSV file with the columns email, name, role and manager. The manager is an email, and the job role is one of "
+    f"{', '.join(ROLES)}, or blank. You will see what changes before anything is saved."
+)
+
+
+def import_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if "content" in request.POST:
+        return _confirm(request, actor)
+
+    def act(file: UploadedFile, encoding: str, replace: bool) -> HttpResponse:
+        return _preview(request, actor, file.read(MOST_BYTES + 1), encoding, replace)
+
+    fields = {
+        "file": forms.FileField(label="CSV file"),
+        "encoding": forms.ChoiceField(
+            label="Alphabet",
+            choices=[("", "Automatic"), *((name, f"{words} (Windows)") for name, words in CODE_PAGES.items())],
+            help_text="Choose one only if names look wrong in the preview.",
+            required=False,
+        ),
+        "replace": forms.BooleanField(
+            label="Replace the org chart",
+            help_text="Also removes the people who are not in the file, and revokes their tokens.",
+            required=False,
+        ),
+    }
+    context = {"intro": _INTRO, "back": url_of(OrgChartRow), "crumbs": [("Org chart", url_of(OrgChartRow))]}
+    return ask(request, "Import a CSV", "Preview", act, form_of(request, fields), template="people/import", **context)
+
+
+def _preview(
+    request: HttpRequest, actor: Actor, data: bytes, encoding: str, replace: bool, status: int = 200
+) -> HttpResponse:
+    sheet = read_csv(data, encoding)
+    plan = import_people(actor, sheet.entries, replace=replace, dry_run=True)
+    kinds = {"To remove": "removed", "To change": "changed", "To add": "added"}
+    groups = [(words, changes) for words, kind in kinds.items() if (changes := plan.of_kind(kind))]
+    return show(
+        request,
+        "people/import_preview",
+        "Preview of the import",
+        status=status,
+        plan=plan,
+        groups=[(words, len(all_), all_[:_MOST_SHOWN], len(all_[_MOST_SHOWN:])) for words, all_ in groups],
+        ignored=sheet.ignored_columns,
+        # The page carries the file, so that the server keeps nothing of an import that is abandoned.
+        content=base64.urlsafe_b64encode(data).decode(),
+        encoding=encoding,
+        replace=replace,
+        back=url_of(OrgChartRow),
+        crumbs=[("Org chart", url_of(OrgChartRow))],
+    )
+
+
+def _confirm(request: HttpRequest, actor: Actor) -> HttpResponse:
+    try:
+        data, previewed = base64.urlsafe_b64decode(request.POST["content"]), request.POST["previewed"]
+    except (ValueError, KeyError):
+        raise Invalid("Some of the form did not arrive. Choose the file again.") from None
+    encoding, replace = request.POST.get("encoding", ""), "replace" in request.POST
+    try:
+        plan = import_people(actor, read_csv(data, encoding).entries, replace=replace, previewed=previewed)
+    except Conflict as conflict:
+        messages.warning(request, conflict.message)
+        return _preview(request, actor, data, encoding, replace, conflict.status)
+    return done(request, f"Imported the org chart: {plan.summary}.", url_of(OrgChartRow))

@@ -1,0 +1,87 @@
+"""The operations on the org chart. Each is all or nothing."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from orgchart import audit
+from orgchart.actor import Actor
+from orgchart.emails import clean_email
+from orgchart.errors import Conflict, Invalid, NotFound, TooLarge
+from orgchart.models import ApiToken, OrgChartRow, Team
+from orgchart.people.plan import Entry, Person, Plan, changes_between, merged
+from orgchart.people.saving import save
+
+_MOST_PEOPLE = 100_000
+
+
+@transaction.atomic
+def import_people(
+    actor: Actor, entries: Sequence[Entry], *, replace: bool = False, dry_run: bool = False, previewed: str = ""
+) -> Plan:
+    """`previewed` is the digest of a dry run's plan: nothing but that plan is then carried out."""
+    chart = _locked_chart(actor)
+    if replace and not entries:
+        raise Invalid("This lists nobody, so it would empty the org chart. Nothing was changed.")
+    if len(entries) > _MOST_PEOPLE:
+        raise TooLarge(f"This lists over {_MOST_PEOPLE:,} people, which is the limit.")
+    plan = _plan(actor, chart, merged({} if replace else chart, entries))
+    if previewed and previewed != plan.digest:
+        raise Conflict("The org chart has changed since the preview, so nothing was imported. Look again.")
+    if plan.changes and not dry_run:
+        # A first import would bury the audit log under its additions, and each is in its person's history.
+        save(actor, plan, "imported", audited=("changed", "removed"))
+        audit.record(actor, "org_chart.import", "org chart", replace=replace, **plan.counts)
+    return plan
+
+
+@transaction.atomic
+def add_person(actor: Actor, email: str, name: str = "", role: str = "", manager: str = "") -> None:
+    chart, email = _locked_chart(actor), clean_email(email)
+    if email in chart:
+        problem = f"{email} is already in the org chart."
+        raise Conflict(problem, fields={"email": [problem]})
+    save(actor, _plan(actor, chart, merged(chart, [Entry(email, name, role, manager)])), "added")
+
+
+@transaction.atomic
+def edit_person(
+    actor: Actor, email: str, name: str | None = None, role: str | None = None, manager: str | None = None
+) -> None:
+    chart = _locked_chart(actor)
+    entry = Entry(_known(chart, email), name, role, manager)
+    save(actor, _plan(actor, chart, merged(chart, [entry])), "changed")
+
+
+@transaction.atomic
+def remove_person(actor: Actor, email: str) -> Plan:
+    """Their tokens are revoked, and their reports are left with no manager."""
+    chart = _locked_chart(actor)
+    email = _known(chart, email)
+    rest = {key: each._replace(manager="") if each.manager == email else each for key, each in chart.items()}
+    del rest[email]
+    plan = _plan(actor, chart, rest)
+    save(actor, plan, "changed")
+    return plan
+
+
+def _locked_chart(actor: Actor) -> dict[str, Person]:
+    actor.require("curate")
+    # Two changes that are each sound could together make a circle.
+    Team.objects.select_for_update(no_key=True).get(pk=actor.team_id)
+    rows = OrgChartRow.objects.filter(team_id=actor.team_id).values_list("email", "name", "role", "manager__email")
+    return {email: Person(name, role, manager or "") for email, name, role, manager in rows}
+
+
+def _known(chart: dict[str, Person], email: str) -> str:
+    email = clean_email(email)
+    if email not in chart:
+        raise NotFound(f"{email} is not in the org chart.")
+    return email
+
+
+def _plan(actor: Actor, before: dict[str, Person], after: dict[str, Person]) -> Plan:
+    leaving = before.keys() - after.keys()
+    tokens = ApiToken.objects.filter(team_id=actor.team_id, revoked_at=None).values_list("key", "person")
+    unchanged = sum(before.get(email) == person for email, person in after.items())
+    return Plan(changes_between(before, after), unchanged, [key for key, person in tokens if person in leaving])

@@ -1,0 +1,159 @@
+"""The org chart's rules: from what was given and what is there, to the changes or to every problem."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from orgchart.emails import clean_email
+from orgchart.errors import Invalid
+from orgchart.roles import ROLES
+from orgchart.text import check_text
+
+_MOST_NAMED = 20
+_ROLES = {role.lower(): role for role in ("", *ROLES)}
+
+
+class Entry(NamedTuple):
+    """A person as given, unchecked. None is a value that was not given, which differs from a blank one."""
+
+    email: str
+    name: str | None = None
+    role: str | None = None
+    manager: str | None = None
+    place: str = ""  # Such as "row 3" or "people.2".
+
+
+class Person(NamedTuple):
+    name: str = ""
+    role: str = ""
+    manager: str = ""  # An email.
+
+
+class Change(NamedTuple):
+    email: str
+    before: Person | None
+    after: Person | None
+
+    @property
+    def kind(self) -> str:
+        return "added" if self.before is None else "removed" if self.after is None else "changed"
+
+    @property
+    def differences(self) -> dict[str, tuple[str, str]]:
+        values = zip(Person._fields, self.before or Person(), self.after or Person(), strict=True)
+        return {field: (old, new) for field, old, new in values if old != new}
+
+    @property
+    def in_words(self) -> str:
+        if self.kind != "changed":
+            return ", ".join(f"{field}: {old or new}" for field, (old, new) in self.differences.items())
+        return ", ".join(f"{key}: {old or 'none'} to {new or 'none'}" for key, (old, new) in self.differences.items())
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: list[Change]  # Removals first: they are what a reader must not miss.
+    unchanged: int
+    tokens: list[str]  # The keys of those to revoke.
+
+    def of_kind(self, kind: str) -> list[Change]:
+        return [change for change in self.changes if change.kind == kind]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counts = {kind: len(self.of_kind(kind)) for kind in ("added", "changed", "removed")}
+        return {**counts, "unchanged": self.unchanged, "tokens_revoked": len(self.tokens)}
+
+    @property
+    def summary(self) -> str:
+        counts = self.counts
+        revoked = counts.pop("tokens_revoked")
+        tokens = f", {revoked:,} token{'s' * (revoked > 1)} revoked" if revoked else ""
+        return ", ".join(f"{count:,} {kind}" for kind, count in counts.items()) + tokens
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.changes, self.tokens)).encode()).hexdigest()
+
+
+def changes_between(before: Mapping[str, Person], after: Mapping[str, Person]) -> list[Change]:
+    changes = [Change(email, before.get(email), after.get(email)) for email in sorted({*before, *after})]
+    changes = [change for change in changes if change.before != change.after]
+    return sorted(changes, key=lambda change: (change.after is not None, change.before is None))
+
+
+def merged(chart: Mapping[str, Person], entries: Sequence[Entry]) -> dict[str, Person]:
+    """The chart with the entries laid over it."""
+    result, places = dict(chart), dict[str, str]()
+    problems: list[tuple[str, str, str]] = []
+    for entry in entries:
+        values = {}
+        for field in ("email", *Person._fields):
+            if (text := getattr(entry, field)) is not None:
+                try:
+                    values[field] = _clean(field, text)
+                except Invalid as refusal:
+                    problems.append((entry.place, field, refusal.fields[field][0]))
+        email = values.pop("email", None)
+        if email in places:
+            problems.append((entry.place, "email", f"{email} is also in {places[email]}. List each person once."))
+        elif email:
+            places[email] = entry.place
+            result[email] = result.get(email, Person())._replace(**values)
+    for email, place in places.items():
+        if (manager := result[email].manager) and manager not in result:
+            problems.append((place, "manager", f"{manager} would not be in the org chart. Add them too."))
+    for circle in _circles(result, places):
+        problems.append(
+            (next((places[each] for each in circle if each in places), ""), "manager", _tell(circle, places))
+        )
+    if problems:
+        raise _refusal(problems)
+    return result
+
+
+def _clean(field: str, text: str) -> str:
+    # Text that is pasted from a web page or a mail brings zero-width spaces along.
+    text = " ".join(check_text(field, text).replace("\u200b", "").replace("\ufeff", "").split())
+    if field == "name":
+        return check_text(field, unicodedata.normalize("NFC", text), at_most=200)
+    if field == "role":
+        if text.lower() not in _ROLES:
+            raise Invalid.at(field, f"{text[:60]!r} is not a job role. Use {', '.join(ROLES)}, or leave it blank.")
+        return _ROLES[text.lower()]
+    if field == "email" and not text:
+        raise Invalid.at(field, "Each person needs an email address.")
+    return text and clean_email(text, field)
+
+
+def _circles(chart: Mapping[str, Person], starts: Mapping[str, str]) -> Iterator[list[str]]:
+    seen: set[str] = set()
+    for email in starts:
+        path = []
+        while email in chart and email not in seen:
+            seen.add(email)
+            path.append(email)
+            email = chart[email].manager
+        if email in path:
+            yield path[path.index(email) :]
+
+
+def _tell(circle: list[str], places: Mapping[str, str]) -> str:
+    if len(circle) == 1:
+        return f"{circle[0]} cannot be their own manager. Leave the manager blank for someone who has none."
+    names = [f"{email} ({places[email]})" if places.get(email) else email for email in circle[:_MOST_NAMED]]
+    more = f" and {len(circle) - len(names):,} more" if len(circle) > len(names) else ""
+    return f"These people manage each other in a circle: {', '.join(names)}{more}."
+
+
+def _refusal(problems: list[tuple[str, str, str]]) -> Invalid:
+    fields: dict[str, list[str]] = {}
+    lines = []
+    for place, field, problem in problems[:_MOST_NAMED]:
+        fields.setdefault(f"{place.replace(' ', '.')}.{field}".lstrip("."), []).append(problem)
+        lines.append(f"{field.capitalize()} in {place}: {problem}" if place else problem)
+    if len(problems) > len(lines):
+        lines.append(f"And {len(problems) - len(lines):,} more.")
+    return Invalid("\n".join(["Nothing was changed.", *lines]), fields=fields)

@@ -1,0 +1,103 @@
+"""The route by which a sync job keeps the org chart up to date."""
+
+import re
+from typing import Any, Literal
+
+from django.http import HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from pydantic import BaseModel, Field
+from rest_framework.request import Request
+
+from orgchart.errors import Invalid
+from orgchart.people.changing import import_people
+from orgchart.people.plan import Entry
+from orgchart.people.reading import CODE_PAGES, Sheet, read_csv
+from orgchart.roles import ROLES
+from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.transfer import checked_options
+from procedures_app.core.validation import Strict, parse
+
+# Told by its start, since curl calls any body a form unless it is told otherwise.
+_JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]"])')
+_FORM = {"type": "object", "properties": {"file": {"type": "string", "format": "binary"}}}
+
+
+class OrgChartPerson(Strict):
+    email: str
+    name: str | None = None
+    role: str | None = Field(default=None, description=f"One of {', '.join(ROLES)}, or blank.")
+    manager: str | None = Field(default=None, description="The email of another person in the list.")
+
+
+class OrgChartRequest(Strict):
+    people: list[OrgChartPerson]
+
+
+class OrgChartChange(BaseModel):
+    email: str
+    status: Literal["added", "changed", "removed"]
+    before: dict[str, str] | None
+    after: dict[str, str] | None
+
+
+class OrgChartReport(BaseModel):
+    dry_run: bool
+    counts: dict[str, int] = Field(description="added, changed, removed, unchanged and tokens_revoked.")
+    changes: list[OrgChartChange]
+    ignored_columns: list[str]
+
+
+def _form(request: HttpRequest) -> tuple[dict[str, Any], bytes]:
+    try:  # Django reads a form by itself only for POST.
+        values, files = request.parse_file_upload(request.META, request)
+    except MultiPartParserError as error:
+        raise Invalid(f"The form could not be read: {error}") from None
+    uploads = [file.read() for _, named in files.lists() for file in named]
+    if len(uploads) != 1:
+        raise Invalid.at("file", "Send one CSV file.")
+    return values.dict(), uploads[0]
+
+
+def _sheet_of(body: Any) -> Sheet:
+    people = parse(OrgChartRequest, {"people": body} if isinstance(body, list) else body).people
+    return Sheet([Entry(**person.model_dump(), place=f"people.{index}") for index, person in enumerate(people)], [])
+
+
+class OrgChartView(Endpoint):
+    needs = ("curate",)
+
+    @extend_schema(
+        "replaceOrgChart",
+        [
+            OpenApiParameter("dry_run", bool),
+            OpenApiParameter("encoding", enum=list(CODE_PAGES), description="A CSV's code page."),
+        ],
+        request={"application/json": OrgChartRequest, "text/csv": OpenApiTypes.BINARY, "multipart/form-data": _FORM},
+        responses=OrgChartReport,
+    )
+    def put(self, request: Request) -> HttpResponse:
+        """Replace the org chart, all or nothing. People who are not listed are removed and their tokens revoked.
+        Send a CSV file as the body or in a form, or JSON: `{"people": [...]}` or the list alone."""
+        raw = request._request
+        is_form = raw.content_type == "multipart/form-data"
+        values, data = _form(raw) if is_form else ({}, raw.body)
+        options = checked_options(values | request.query_params.dict(), ["encoding"], ["dry_run"])
+        if not is_form and raw.content_type != "text/csv" and _JSON.match(data):
+            sheet = _sheet_of(self.json())
+        else:
+            sheet = read_csv(data, options.get("encoding", ""))
+        dry_run = options.get("dry_run", False)
+        plan = import_people(self.actor, sheet.entries, replace=True, dry_run=dry_run)
+        changes = [
+            {
+                "email": change.email,
+                "status": change.kind,
+                "before": change.before and change.before._asdict(),
+                "after": change.after and change.after._asdict(),
+            }
+            for change in plan.changes
+        ]
+        report = {"dry_run": dry_run, "counts": plan.counts, "changes": changes}
+        return answer({**report, "ignored_columns": sheet.ignored_columns})

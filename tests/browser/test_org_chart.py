@@ -1,0 +1,21 @@
+from playwright.sync_api import expect
+
+from tests.browser.test_curating import follow, menu, press
+from tests.orgchart.people.files import INPUTS, THREE, chart
+
+
+def test_an_org_chart_is_refused_corrected_previewed_and_imported(page, team):
+    menu(page, "Org chart")
+    page.get_by_role("link", name="Import a CSV").click()
+    page.locator("[type=file]").set_input_files(INPUTS / "unknown-role.csv")
+    press(page, "Preview")
+    expect(page.get_by_role("alert")).to_contain_text("row 3: 'Team Lead'")
+    page.locator("[type=file]").set_input_files(INPUTS / "spreadsheet.csv")
+    press(page, "Preview")
+    expect(page.get_by_text("Ana Muñoz")).to_be_visible()
+    assert chart(team) == []
+    press(page, "Import")
+    expect(page.get_by_text("Imported the org chart: 3 added")).to_be_visible()
+    assert chart(team) == THREE
+    follow(page, "History")
+    expect(page.get_by_text("Imported by owner@example.com")).to_be_visible()
