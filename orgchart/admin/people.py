@@ -99,7 +99,7 @@ class PersonAdmin(TeamAdmin):
     empty = "Nobody is in the org chart. Agents still get the procedures that are for everyone in the team."
     list_pages = {"tree": tree, "add": add, "import": import_page}
     row_pages = {"change": change, "remove": remove, "history": history}
-    buttons = {"tree": "Show as a tree", "add": "Add a person", "import": "Import a CSV"}
+    buttons = {"tree": "Tree", "add": "Add", "import": "Import"}  # Short, so that three fit on a phone.
     list_display = ["name", "email", "role", "manager", "action"]
     list_filter = [list_filter("job role", "role", {role: (role, Q(role=role)) for role in ROLES})]
     list_select_related = ["manager"]

@@ -6,7 +6,7 @@ from tests.orgchart.people.files import INPUTS, THREE, chart
 
 def test_an_org_chart_is_refused_corrected_previewed_and_imported(page, team):
     menu(page, "Org chart")
-    page.get_by_role("link", name="Import a CSV").click()
+    page.get_by_role("link", name="Import", exact=True).click()
     page.locator("[type=file]").set_input_files(INPUTS / "unknown-role.csv")
     press(page, "Preview")
     expect(page.get_by_role("alert")).to_contain_text("row 3: 'Team Lead'")
