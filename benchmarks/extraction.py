@@ -7,39 +7,31 @@ import argparse
 import csv
 import itertools
 import json
-import os
 import random
 import re
-import tempfile
 import time
 from collections import Counter
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import django
+import scratch
 from made_up_runs import Labelled, coding_runs, office_runs
 
-HOME = tempfile.TemporaryDirectory()
-os.environ |= {"PROCLIB_HOME": HOME.name, "DJANGO_SETTINGS_MODULE": "proclib.settings"}
-os.environ.pop("DATABASE_URL", None)
-django.setup()
+# isort: split
+from django.db.models import Count
 
-from django.core.management import call_command  # noqa: E402
-from django.db.models import Count  # noqa: E402
+from orgchart.actor import operator
+from orgchart.teams import create_team
+from procedures_app import tasks
+from procedures_app.core.mining.observation import observe
+from procedures_app.core.mining.steps import does_step, step_sequence
+from procedures_app.core.rendering import body
+from procedures_app.core.runs.reading import read_report
+from procedures_app.extraction.placing import place
+from procedures_app.models import Procedure, Run
+from procedures_app.runs.intake import report_run
 
-from orgchart.actor import operator  # noqa: E402
-from orgchart.teams import create_team  # noqa: E402
-from procedures_app.core.mining.observation import observe  # noqa: E402
-from procedures_app.core.mining.steps import does_step, step_sequence  # noqa: E402
-from procedures_app.core.rendering import body  # noqa: E402
-from procedures_app.core.runs.reading import read_report  # noqa: E402
-from procedures_app.extraction.learn import learn_from_run  # noqa: E402
-from procedures_app.extraction.placing import place  # noqa: E402
-from procedures_app.models import Procedure, Run  # noqa: E402
-from procedures_app.runs.intake import report_run  # noqa: E402
-
-DATA = Path(__file__).resolve().parents[2] / "shared/data/runs"
+DATA = scratch.DATA / "runs"
 REAL = ("retail", "airline", "telecom")
 _teams = itertools.count()
 
@@ -60,7 +52,8 @@ def learn(runs: list[Labelled]) -> list[Run]:
     """In a new team."""
     actor = operator(create_team(f"team-{next(_teams)}", "Benchmark"))
     for number, (run, _) in enumerate(runs):
-        learn_from_run(report_run(actor, read_report({**run, "id": str(number)}))[0].pk)
+        report_run(actor, read_report({**run, "id": str(number)}))
+    tasks.run_due_jobs(actor.team_id)
     return list(Run.objects.filter(team_id=actor.team_id).order_by("pk"))
 
 
@@ -145,7 +138,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if not DATA.is_dir() or set(options.parts) - set(parts):
         parser.error(f"It needs the runs in {DATA}, and its parts are {', '.join(parts)}.")
-    call_command("migrate", verbosity=0)
     if options.show:
         show(options.show)
     for part in options.parts or ([] if options.show else parts):

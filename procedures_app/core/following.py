@@ -2,7 +2,8 @@
 
 run, calls N        true of every run; it made N calls
 done I              it took the step at index I
-added S, after S I  it took S, which no step names; step I was the last one done before S (-1 for none)
+added S             it took S, which no step names
+after S I A         step I was the last one done before S (-1 for none), and A the last addition since, if any
 
 Each starts with the run's outcome: `success`, `failure`, or for a self-reported run `said success` or `said failure`.
 """
@@ -20,15 +21,30 @@ def facts_of(taken: list[str], calls: int, steps: list[Step], *, success: bool, 
     if self_reported:
         return [fact(outcome, "run")]
     facts = [("run",), ("calls", str(calls))]
-    last, added = -1, 0
-    for name in dict.fromkeys(taken) if steps else ():
-        done = [index for index, step in enumerate(steps) if does_step(name, step.tools)]
-        facts += [("done", str(index)) for index in done]
-        if done:
-            last = done[0]
-        elif (added := added + 1) <= _MOST_ADDED:
-            facts += [("added", name), ("after", name, str(last))]
+    matching = {name: [at for at, step in enumerate(steps) if does_step(name, step.tools)] for name in set(taken)}
+    done: set[int] = set()
+    added: list[str] = []
+    last, before = -1, ""
+    for name in taken if steps else ():
+        if matching[name]:
+            last, before = _step_taken(matching[name], done, last, steps), ""
+            done.add(last)
+        elif name not in added and len(added) < _MOST_ADDED:
+            facts += [("added", name), ("after", name, str(last), before)]
+            added.append(before := name)
+    facts += [("done", str(index)) for index in done]
     return [fact(outcome, *parts) for parts in dict.fromkeys(facts)]
+
+
+def _step_taken(matching: list[int], done: set[int], last: int, steps: list[Step]) -> int:
+    """Of the steps that name a call's tool, the one that it does. "Test again" is not done by testing before the fix."""
+    for earlier, index in zip([-1, *matching], matching, strict=False):
+        is_next = (
+            earlier < 0 or last > earlier or all(step.optional or not step.tools for step in steps[earlier + 1 : index])
+        )
+        if index not in done:
+            return index if is_next else earlier
+    return matching[-1]
 
 
 def rate_of(tally: Tally, *parts: str, prefix: str = "") -> Rate:

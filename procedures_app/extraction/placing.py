@@ -9,6 +9,7 @@ from procedures_app.core.mining.fitting import Profile
 from procedures_app.core.mining.grouping import Sketch, attempted_job, fitting_jobs
 from procedures_app.core.mining.observation import Observation
 from procedures_app.models import Pattern, Procedure, Run
+from procedures_app.serving.uses import uses_naming
 
 _SHORTLIST = 60
 _OTHER_KINDS = 8
@@ -22,13 +23,14 @@ def place(run: Run, observation: Observation) -> int | None:
     """The id of the procedure whose job the run did or, if it failed, tried to do."""
     sketch, written = observation.sketch, _written_by_people(run)
     jobs = _shortlist(run, sketch, {pk for pk, _, _ in written})
+    loaded = observation.invoked.union(uses_naming(run).values_list("version__procedure__name", flat=True))
     scores = fitting_jobs(sketch, jobs)
     for pk, source, profile in written:
-        invoked = profile is not None and profile.name in observation.invoked
+        invoked = profile is not None and profile.name in loaded
         if profile and (fit := profile.fit(sketch, invoked=invoked, succeeded=bool(run.success))):
             scores[pk] = max(scores.get(pk, 0), fit + _HEAD_START * (source != Procedure.Source.EXTRACTED))
     best = max(scores, key=scores.__getitem__, default=None)
-    if run.success or (best is not None and (sketch.changes or observation.invoked)):
+    if run.success or (best is not None and (sketch.changes or loaded)):
         return best
     return attempted_job(sketch, jobs) or best
 

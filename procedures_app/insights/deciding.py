@@ -71,17 +71,16 @@ def _edits(draft: Document, suggestion: Suggestion) -> dict[str, Any]:
         case "add_step":
             tools = [step["tools"] for step in steps]
             if given["step"]["tools"] not in tools:
-                # Where the step that it followed is gone, it goes last.
-                place = (tools.index(given["after"]) + 1 if given["after"] in tools else len(steps)) * bool(
-                    given["after"]
-                )
-                steps.insert(place, given["step"])
+                places = [tools.index(earlier) + 1 for earlier in given["after"] if earlier in tools]
+                steps.insert(max(places, default=0), given["step"])
             return {"steps": steps}
         case "make_optional":
             return {"steps": [step | {"optional": True} if step["tools"] == given["tools"] else step for step in steps]}
         case "missing_tool":
             tools_used = [tool for tool in draft.tools_used if tool not in given["tools"]]
-            return {"steps": [step for step in steps if step["tools"] != given["tools"]], "tools_used": tools_used}
+            kept = [step for step in steps if step["tools"] != given["tools"]]
+            # A procedure needs a step, so its last one loses only the tool.
+            return {"steps": kept or [steps[0] | {"tools": []}], "tools_used": tools_used}
         case "add_pitfall":
             return {"pitfalls": list(dict.fromkeys([*draft.pitfalls, given["text"]]))}
         case _:

@@ -1,14 +1,15 @@
 """Suggestions that come from how runs went. Self-reported runs raise none."""
 
+import re
 from collections.abc import Iterator
 
-from procedures_app.core.document import Step
+from procedures_app.core.document import Document, Step
 from procedures_app.core.following import added_tools, rate_of, with_and_without
 from procedures_app.core.mining.draft import with_example
 from procedures_app.core.mining.effects import way
 from procedures_app.core.mining.outline import USUAL
 from procedures_app.core.mining.phrasing import title
-from procedures_app.core.mining.steps import does_step
+from procedures_app.core.mining.steps import bare_name, does_step, split_step
 from procedures_app.core.mining.tally import fact
 from procedures_app.core.outcomes import is_clearly_worse
 from procedures_app.extraction.evidence import evidence_of
@@ -39,18 +40,37 @@ def steps_to_add(subject: Subject) -> Iterator[Proposal]:
     for name in added_tools(tally):
         runs = tally.count("success", "added", name)
         # Another way of doing a step that is there, by email and not by name, is no new step.
-        is_covered = does_step(name, named) or way(name) in map(way, named)
+        is_covered = does_step(name, named) or way(name) in map(way, named) or _is_mentioned(name, subject.draft)
         if runs < max(AGREEING_RUNS, _MOST_DO * successes) or is_covered:
             continue
         step = Step(title=title([name]), details=f"Call `{name}`.", tools=[name], optional=runs < USUAL * successes)
-        places = [int(parts[0]) for parts, _ in tally.of("success", "after", name)]
-        after = subject.published.steps[places[0]].tools if places and places[0] >= 0 else []
         message = (
             f"Add {'an optional' if step.optional else 'a'} step for {name}: "
             f"{runs} of {successes} successful runs used it, and no step names it."
         )
         evidence = {"runs": runs, "of": successes, "links": _links(subject, fact("success", "added", name))}
-        yield Proposal("add_step", name, message, evidence, {"step": step.model_dump(), "after": after})
+        yield Proposal(
+            "add_step", name, message, evidence, {"step": step.model_dump(), "after": _before(subject, name)}
+        )
+
+
+def _is_mentioned(name: str, draft: Document) -> bool:
+    """People, and the strict `.proc` format, name tools in a step's text or in one list for all steps."""
+    tool, operation = split_step(name)
+    prose = " ".join(f"{step.title} {step.details}" for step in draft.steps if not step.tools)
+    in_prose = re.search(rf"(?<!\w){re.escape(operation or bare_name(tool))}(?!\w)", prose)
+    return bool(in_prose) or (not any(step.tools for step in draft.steps) and does_step(name, draft.tools_used))
+
+
+def _before(subject: Subject, name: str) -> list[list[str]]:
+    """The tools of the steps that an addition usually follows: other additions, then one of the version's own."""
+    found: list[list[str]] = []
+    for (index, addition), _ in subject.tally.of("success", "after", name)[:1]:
+        while addition and [addition] not in found:
+            found.append([addition])
+            addition = next((parts[1] for parts, _ in subject.tally.of("success", "after", addition)), "")
+        found += [subject.published.steps[int(index)].tools] if int(index) >= 0 else []
+    return found
 
 
 def steps_to_make_optional(subject: Subject) -> Iterator[Proposal]:

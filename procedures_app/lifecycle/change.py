@@ -117,5 +117,8 @@ def next_generation(team_id: int) -> int:
     library = lock_team(team_id)
     library.generation += 1
     library.save(update_fields=["generation"])
-    Usage.objects.filter(procedure__team_id=team_id).exclude(ranked_uses=F("uses")).update(ranked_uses=F("uses"))
+    moved = Usage.objects.filter(procedure__team_id=team_id).exclude(ranked_uses=F("uses"))
+    # Locked in key order, as a batch of uses locks them, or the two would deadlock on PostgreSQL.
+    locked = list(moved.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
+    Usage.objects.filter(pk__in=locked).update(ranked_uses=F("uses"))
     return library.generation

@@ -6,46 +6,70 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('orgchart', '0001_initial'),
-        ('procedures_app', '0003_evidence'),
+        ("orgchart", "0001_initial"),
+        ("procedures_app", "0003_evidence"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Trace',
+            name="Trace",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('trace_id', models.CharField(max_length=32)),
-                ('person', models.EmailField(blank=True, max_length=254)),
-                ('has_root', models.BooleanField(default=False)),
-                ('size', models.PositiveIntegerField(default=0)),
-                ('last_span_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('is_reported', models.BooleanField(default=False)),
-                ('agent', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='orgchart.agent')),
-                ('team', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='orgchart.team')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("trace_id", models.CharField(max_length=32)),
+                ("person", models.EmailField(blank=True, max_length=254)),
+                ("has_root", models.BooleanField(default=False)),
+                ("size", models.PositiveIntegerField(default=0)),
+                ("last_span_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("is_reported", models.BooleanField(default=False)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="orgchart.agent",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="orgchart.team",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='TraceSpan',
+            name="TraceSpan",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('span_id', models.CharField(max_length=16)),
-                ('text', models.TextField()),
-                ('trace', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='spans', to='procedures_app.trace')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("span_id", models.CharField(max_length=16)),
+                ("text", models.TextField()),
+                (
+                    "trace",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="spans",
+                        to="procedures_app.trace",
+                    ),
+                ),
             ],
         ),
         migrations.AddIndex(
-            model_name='trace',
-            index=models.Index(fields=['team', 'is_reported'], name='procedures__team_id_1fc518_idx'),
+            model_name="trace",
+            index=models.Index(fields=["team", "is_reported"], name="procedures__team_id_1fc518_idx"),
         ),
         migrations.AddConstraint(
-            model_name='trace',
-            constraint=models.UniqueConstraint(fields=('team', 'trace_id'), name='one_trace_an_id'),
+            model_name="trace",
+            constraint=models.UniqueConstraint(fields=("team", "trace_id"), name="one_trace_an_id"),
         ),
         migrations.AddConstraint(
-            model_name='tracespan',
-            constraint=models.UniqueConstraint(fields=('trace', 'span_id'), name='one_span_an_id'),
+            model_name="tracespan",
+            constraint=models.UniqueConstraint(fields=("trace", "span_id"), name="one_span_an_id"),
         ),
     ]

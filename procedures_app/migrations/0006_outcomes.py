@@ -6,153 +6,174 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('orgchart', '0001_initial'),
-        ('procedures_app', '0005_matching_and_rewording'),
+        ("orgchart", "0001_initial"),
+        ("procedures_app", "0005_matching_and_rewording"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='DailyUses',
+            name="DailyUses",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('day', models.DateField(db_index=True)),
-                ('uses', models.PositiveBigIntegerField(default=0)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("day", models.DateField(db_index=True)),
+                ("uses", models.PositiveBigIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(
-            name='Mark',
+            name="Mark",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('facts', models.JSONField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("facts", models.JSONField()),
             ],
         ),
         migrations.CreateModel(
-            name='Score',
+            name="Score",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('number', models.PositiveIntegerField()),
-                ('counts', models.JSONField(default=dict)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("counts", models.JSONField(default=dict)),
             ],
         ),
         migrations.CreateModel(
-            name='Suggestion',
+            name="Suggestion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(max_length=32)),
-                ('key', models.CharField(max_length=64)),
-                ('dismissed', models.BooleanField(default=False)),
-                ('rank', models.PositiveIntegerField(default=0)),
-                ('message', models.TextField()),
-                ('evidence', models.JSONField(default=dict)),
-                ('change', models.JSONField(default=dict)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=32)),
+                ("key", models.CharField(max_length=64)),
+                ("dismissed", models.BooleanField(default=False)),
+                ("rank", models.PositiveIntegerField(default=0)),
+                ("message", models.TextField()),
+                ("evidence", models.JSONField(default=dict)),
+                ("change", models.JSONField(default=dict)),
             ],
             options={
-                'ordering': ['rank', 'id'],
+                "ordering": ["rank", "id"],
             },
         ),
         migrations.CreateModel(
-            name='Toolbox',
+            name="Toolbox",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('recent', models.JSONField(default=dict)),
-                ('ever', models.JSONField(default=list)),
-                ('seen_at', models.DateTimeField(auto_now=True)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("recent", models.JSONField(default=dict)),
+                ("ever", models.JSONField(default=list)),
+                ("seen_at", models.DateTimeField(auto_now=True)),
             ],
         ),
         migrations.RemoveIndex(
-            model_name='use',
-            name='procedures__team_id_2138f0_idx',
+            model_name="use",
+            name="procedures__team_id_2138f0_idx",
         ),
         migrations.AddField(
-            model_name='library',
-            name='reviewed_at',
+            model_name="library",
+            name="reviewed_at",
             field=models.DateTimeField(default=django.utils.timezone.now),
         ),
         migrations.AddField(
-            model_name='run',
-            name='awaits_use',
+            model_name="run",
+            name="awaits_use",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='run',
-            name='calls',
+            model_name="run",
+            name="calls",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(
-            model_name='run',
-            name='invoked',
+            model_name="run",
+            name="invoked",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='use',
-            name='by_curator',
+            model_name="use",
+            name="by_curator",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='use',
-            name='joined',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='uses', to='procedures_app.run'),
+            model_name="use",
+            name="joined",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="uses", to="procedures_app.run"
+            ),
         ),
         migrations.AddIndex(
-            model_name='run',
-            index=models.Index(fields=['team', 'received_at'], name='procedures__team_id_7c026a_idx'),
+            model_name="run",
+            index=models.Index(fields=["team", "received_at"], name="procedures__team_id_7c026a_idx"),
         ),
         migrations.AddIndex(
-            model_name='use',
-            index=models.Index(fields=['team', 'run_id', 'at'], name='procedures__team_id_77c023_idx'),
+            model_name="use",
+            index=models.Index(fields=["team", "run_id", "at"], name="procedures__team_id_77c023_idx"),
         ),
         migrations.AddField(
-            model_name='dailyuses',
-            name='version',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='procedures_app.procedureversion'),
+            model_name="dailyuses",
+            name="version",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="procedures_app.procedureversion",
+            ),
         ),
         migrations.AddField(
-            model_name='mark',
-            name='run',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='marks', to='procedures_app.run'),
+            model_name="mark",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="marks", to="procedures_app.run"
+            ),
         ),
         migrations.AddField(
-            model_name='score',
-            name='procedure',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='scores', to='procedures_app.procedure'),
+            model_name="score",
+            name="procedure",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="scores",
+                to="procedures_app.procedure",
+            ),
         ),
         migrations.AddField(
-            model_name='mark',
-            name='score',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='marks', to='procedures_app.score'),
+            model_name="mark",
+            name="score",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="marks", to="procedures_app.score"
+            ),
         ),
         migrations.AddField(
-            model_name='suggestion',
-            name='procedure',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='suggestions', to='procedures_app.procedure'),
+            model_name="suggestion",
+            name="procedure",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="suggestions", to="procedures_app.procedure"
+            ),
         ),
         migrations.AddField(
-            model_name='suggestion',
-            name='version',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='procedures_app.procedureversion'),
+            model_name="suggestion",
+            name="version",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="procedures_app.procedureversion"
+            ),
         ),
         migrations.AddField(
-            model_name='toolbox',
-            name='agent',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='orgchart.agent'),
+            model_name="toolbox",
+            name="agent",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="orgchart.agent"
+            ),
         ),
         migrations.AddField(
-            model_name='toolbox',
-            name='team',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='orgchart.team'),
+            model_name="toolbox",
+            name="team",
+            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="orgchart.team"),
         ),
         migrations.AddConstraint(
-            model_name='dailyuses',
-            constraint=models.UniqueConstraint(fields=('version', 'day'), name='one_count_a_day'),
+            model_name="dailyuses",
+            constraint=models.UniqueConstraint(fields=("version", "day"), name="one_count_a_day"),
         ),
         migrations.AddConstraint(
-            model_name='score',
-            constraint=models.UniqueConstraint(fields=('procedure', 'number'), name='one_score_a_version'),
+            model_name="score",
+            constraint=models.UniqueConstraint(fields=("procedure", "number"), name="one_score_a_version"),
         ),
         migrations.AddConstraint(
-            model_name='suggestion',
-            constraint=models.UniqueConstraint(fields=('procedure', 'key'), name='one_suggestion_a_key'),
+            model_name="suggestion",
+            constraint=models.UniqueConstraint(fields=("procedure", "key"), name="one_suggestion_a_key"),
         ),
     ]

@@ -19,6 +19,8 @@ _AT_A_TIME = 200
 def erase_run(actor: Actor, run_id: str) -> None:
     actor.require("curate")
     run = visibility.reachable_run(actor, run_id, lock=True)
+    run.is_erased = True
+    run.save(update_fields=["is_erased"])
     Trace.objects.filter(team_id=run.team_id, trace_id=run.run_id).delete()  # Its spans, kept for late arrivals.
     if _erase(run.team_id, RunContent.objects.filter(run=run)):
         audit.record(actor, "run.erase", run.run_id)

@@ -39,9 +39,9 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
         if not is_new:
             is_own = (run.person, run.agent_id) == (person, actor.agent_id)
             is_same = marks["whole"] == run.fingerprint["whole"]
-            if is_own and is_same and report.success in (None, run.fingerprint["success"], run.success):
-                return run, False
-            if is_own and is_same and run.success is not None:
+            if is_own and is_same and not (report.success is not None and _standing(self_reported) > _held(run)):
+                if self_reported or report.success in (None, run.fingerprint["success"], run.success):
+                    return run, False
                 raise Conflict(f"The run {run_id} has another outcome. To correct it, use /runs/{run_id}/outcome.")
             if not is_own or not _continues(report.transcript, transcript, run):
                 raise Conflict(f"A different run already has the id {run_id}.", fields={"id": ["This id is taken."]})
@@ -49,15 +49,27 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
             raise Overloaded(f"This team has {limits.PENDING_RUNS:,} pending runs, which is the limit. Retry later.")
         run.fingerprint, run.steps, run.calls = marks, steps, calls
         run.invoked, run.awaits_use = invoked, bool(invoked)
-        run.self_reported = self_reported or (run.self_reported and report.success is None)
-        if report.success is not None:
-            run.success = report.success
+        if report.success is not None and _standing(self_reported) >= _held(run):
+            run.success, run.self_reported = report.success, self_reported
+        elif is_new:
+            run.self_reported = self_reported
         if report.confidence is not None:
             run.confidence = report.confidence
         content = RunContent(run=run, text=text, request=transcript.request[:_REQUEST_SHOWN], stored_at=timezone.now())
-        content.save(force_insert=is_new)
+        if not run.is_erased:
+            content.save(force_insert=is_new)
         queue_for_learning(run)
     return run, is_new
+
+
+def _standing(self_reported: bool) -> int:
+    """An agent's word on its own run gives way to its harness's, and both to a label."""
+    return 1 if self_reported else 2
+
+
+def _held(run: Run) -> int:
+    """The standing of the outcome that it has."""
+    return 0 if run.success is None else 3 if run.is_labelled else _standing(run.self_reported)
 
 
 def _continues(raw: Transcript, redacted: Transcript, run: Run) -> bool:

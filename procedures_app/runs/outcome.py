@@ -12,6 +12,8 @@ from procedures_app.models import Run
 def label_run(actor: Actor, run_id: str, success: bool) -> Run:
     """Give or correct an outcome. Evidence and statistics follow."""
     run = visibility.reachable_run(actor, run_id, lock=True)
+    run.is_labelled = True
+    run.save(update_fields=["is_labelled"])
     if run.success != success or run.self_reported:
         if "curate" in actor.permissions:
             audit.record(actor, "run.label", run.run_id, success=success)

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from orgchart.actor import Actor
@@ -40,6 +41,12 @@ def record(actor: Actor, listing: Listing, run_id: str | None) -> None:
     if run_id is not None:
         check_run_id(run_id, "run_id")
     _batch.add(_Seen(actor, listing, run_id or "", timezone.now()))
+
+
+def uses_naming(run: Run) -> QuerySet[Use]:
+    """Those given its id by a caller who may speak for it."""
+    may = Q(person=run.person, agent=run.agent_id) | Q(by_curator=True)
+    return Use.objects.filter(may, team_id=run.team_id, run_id=run.run_id).exclude(run_id="")
 
 
 def _write(seen: list[_Seen]) -> None:

@@ -1,7 +1,10 @@
 import pytest
 
+from orgchart.actor import operator
 from orgchart.agents import create_agent
+from procedures_app.core.runs.reading import read_report
 from procedures_app.models import Job, Run, RunContent
+from procedures_app.runs.intake import report_run
 from tests.cast import run
 
 
@@ -67,3 +70,23 @@ def test_a_continuation_that_reveals_a_password_is_taken_and_removes_it_from_the
     reporter.post("/runs", start)
     assert reporter.post("/runs", start | {"tool_calls": [*start["tool_calls"], login]}).status_code == 200
     assert "marmalade77" not in RunContent.objects.get().text
+
+
+LONGER = ["get_order", "cancel_order", "notify"]
+
+
+@pytest.mark.parametrize("tools", [LONGER[:2], LONGER])
+@pytest.mark.parametrize("own_word_first", [True, False])
+def test_an_agents_word_on_its_own_run_gives_way_to_its_harnesss(team, own_word_first, tools):
+    for said, calls in (own_word_first, LONGER[:2]), (not own_word_first, tools):
+        report_run(operator(team), read_report(run(tools=calls, success=said)), self_reported=said)
+    assert list(Run.objects.values_list("success", "self_reported")) == [(False, False)]
+
+
+def test_a_continuation_undoes_neither_a_label_nor_an_erasure(api):
+    caller = api("report,curate")
+    caller.post("/runs", run())
+    caller.post("/runs/run-1/outcome", {"success": False})
+    caller.send("DELETE", "/runs/run-1")
+    assert caller.post("/runs", run(tools=LONGER)).status_code == 200
+    assert (Run.objects.get().success, Run.objects.get().steps, RunContent.objects.count()) == (False, LONGER, 0)

@@ -95,3 +95,20 @@ def test_statistics_are_read_without_reading_runs(field, django_assert_max_num_q
     with django_assert_max_num_queries(6) as captured:
         field.curator.get(f"{field.address}/stats")
     assert not any("procedures_app_run" in query["sql"] or "_mark" in query["sql"] for query in captured)
+
+
+@pytest.mark.parametrize("shown", [lambda answer: answer["prompt"], lambda answer: answer])
+def test_a_run_is_not_charged_to_a_version_that_its_transcript_shows_it_did_not_load(owner, field, shown):
+    field.invoke()
+    republished(owner, field.procedure, description="Second.")
+    field.agent.post("/runs", loading(shown(field.agent.get("/procedures/refund-order").json())))
+    assert field.counts() == [(1, 0, 0), (0, 0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("taken", "done"), [("test test edit", [1, 1, 0]), ("test edit test", [1, 1, 1]), ("edit", [0, 1, 0])]
+)
+def test_a_step_that_repeats_a_tool_is_done_only_by_a_later_call(owner, field, taken, done):
+    republished(owner, field.procedure, steps=[{"title": tool, "tools": [tool]} for tool in ("test", "edit", "test")])
+    field.work(1, taken.split())
+    assert [step["done"] for step in field.stats()["versions"][1]["steps"]] == done

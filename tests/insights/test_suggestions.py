@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from procedures_app import tasks
@@ -99,3 +100,28 @@ def test_a_procedure_unused_for_sixty_days_is_flagged(field, monkeypatch):
         tasks.queue_upkeep()
         assert field.kinds() == kinds
     assert field.decide("apply", "unused")["state"] == "unpublished"
+
+
+@pytest.mark.parametrize("which", [0, -1])
+def test_added_steps_keep_their_order_whichever_is_applied_first_and_make_no_twin_draft(field, which):
+    tools = ["get_order", "stop_shipment", "update_stock", "create_label", "issue_refund"]
+    field.work(3, tools)
+    for _ in range(3):
+        suggestion = field.stats()["suggestions"][which]
+        entry = field.curator.post(f"{field.address}/suggestions/{suggestion['id']}/apply").json()
+    assert [step["tools"] for step in entry["draft"]["steps"]] == [[tool] for tool in tools]
+    assert [each["evidence_runs"] for each in field.curator.get("/library").json()["results"]] == [3]
+
+
+def test_tools_named_only_in_text_or_in_the_list_are_not_suggested_as_steps(owner, field):
+    steps = [{"title": "Look", "details": "Call `get_order`."}, {"title": "Pay"}]
+    republished(owner, field.procedure, steps=steps, tools_used=["issue_refund"])
+    field.work(3)
+    assert field.kinds() == []
+
+
+def test_a_procedures_only_step_stays_when_its_tool_is_taken_out(owner, field):
+    field.work(3, ["a", "b"], loads=False, request="Other", tool_definitions=[{"name": "get_order"}])
+    republished(owner, field.procedure, steps=[{"title": "Look", "tools": ["get_order"]}])
+    field.work(5, ["a", "b"], loads=False, request="Other", tool_definitions=[{"name": "a"}])
+    assert [step["tools"] for step in field.decide("apply", "missing_tool")["draft"]["steps"]] == [[]]

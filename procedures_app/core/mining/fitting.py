@@ -49,10 +49,10 @@ class Profile:
         if not known:
             return FITS if invoked or (not self.tools and asked >= _ASKED_ALONE) else 0.0
         done = all(any(self._names(step, tools) for step in run.tools) for tools in self.changes)
+        if invoked and done:  # What it did besides is for a suggestion, not for a second draft.
+            return 2 * FITS + asked
         if not done or not run.changes <= known:
             return FITS if not succeeded and (invoked or asked >= _ASKED_ALONE) else 0.0
-        if invoked:
-            return 2 * FITS + asked
         tools = len(known) / len(run.tools)
         if not run.asked:
             return tools * 4 / 3 if tools >= 0.75 else 0.0

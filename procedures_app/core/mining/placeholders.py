@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from procedures_app.core.mining.effects import ACTING_VERBS, READING_VERBS
-from procedures_app.core.mining.values import private_values
+from procedures_app.core.mining.values import private_values, searched_for
 from procedures_app.core.mining.words import FILLER, content_words, name_words, word_set
 from procedures_app.core.runs.transcript import Transcript
 
@@ -75,18 +75,18 @@ class Placeholders:
         text = re.sub(r"^/(?=[a-z-]+(\s|$))", "", text)  # A slash command is not a path.
         for label, shape in _SHAPES:
             text = shape.sub(f"<{label}>", text)
-        lowered = text.lower()
-        for value in sorted((value for value in self._values if value in lowered), key=len, reverse=True):
-            # Scripts without spaces have no word boundary to ask for.
-            edge = r"[\w<>]" if value[0] < "\u0e00" else "[<>]"
-            text = re.sub(rf"(?i)#?(?<!{edge}){re.escape(value)}(?!{edge})", f"<{self._values[value]}>", text)
-        return _TOKEN.sub(_unless_an_id, _INTRODUCTION.sub(_introduced, text))
+        return _TOKEN.sub(_unless_an_id, _INTRODUCTION.sub(_introduced, _replaced(text, self._values)))
 
     def generalise(self, text: str) -> str:
         """Also replace whatever is written like a name, since no tool need have seen it."""
-        text = _TOKEN.sub(self._unless_a_name, " ".join(self.without_values(text).split()))
+        text = _replaced(" ".join(self.without_values(text).split()), self._searched_for)
+        text = _TOKEN.sub(self._unless_a_name, text)
         text = re.sub(r"<(first|last|full)_name>", "<name>", text)
         return re.sub(r"(<\w+>)(?:,? (?:\1|<name>))+", r"\1", text)
+
+    @cached_property
+    def _searched_for(self) -> dict[str, str]:
+        return {text: label for text, label in searched_for(self._transcript).items() if text not in self._tool_words}
 
     @cached_property
     def _lower_case_words(self) -> set[str]:
@@ -105,6 +105,15 @@ class Placeholders:
         # An opening word with an object after it is a verb.
         known = known or (opens and bool(_OBJECT.match(match.string, match.end())))
         return word if known and all(part.islower() for part in rest) else "<name>"
+
+
+def _replaced(text: str, values: dict[str, str]) -> str:
+    lowered = text.lower()
+    for value in sorted((value for value in values if value in lowered), key=len, reverse=True):
+        # Scripts without spaces have no word boundary to ask for.
+        edge = r"[\w<>]" if value[0] < "\u0e00" else "[<>]"
+        text = re.sub(rf"(?i)#?(?<!{edge}){re.escape(value)}(?!{edge})", f"<{values[value]}>", text)
+    return text
 
 
 def _introduced(match: re.Match[str]) -> str:

@@ -97,7 +97,9 @@ def _message(error: str, placeholders: Placeholders) -> str:
     lines = [line.strip() for line in error[:4_000].splitlines() if not re.match(r"\s*$|exit code", line, re.I)]
     line = (lines[-1] if lines[0].startswith("Traceback") else lines[0]) if lines else ""
     line = re.sub(r"(?i)^(<\w+>)?(\w*(error|exception)|fatal):\s*|</\w+>$", "", line)
+    status = re.match(r"(?i)(?:(?:http|status) )?[45]\d\d\b:? ", line)  # A number, but nobody's own.
+    code, line = (status[0], line[status.end() :]) if status else ("", line)
     # Errors quote the value that they refuse.
     line = placeholders.generalise(re.sub(r"(?<!\w)(['\"`])[^'\"`]+\1(?!\w)(?!:)", "<value>", line)).rstrip(".")
     line = re.sub(r"<\w+>", "<value>", line).replace('"', "'")
-    return line[:1].lower() + (line[1:] if len(line) <= 160 else line[1:160].rpartition(" ")[0] + "…")
+    return code + line[:1].lower() + (line[1:] if len(line) <= 160 else line[1:160].rpartition(" ")[0] + "…")

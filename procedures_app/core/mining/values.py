@@ -17,7 +17,9 @@ _PERSONAL = word_set(
     "owner author assignee sender recipient recipients attendees participants contact employee patient passenger "
     "company login handle manager member members requester to from cc"
 )
-# Arguments that pick one of a few fixed options, or say what is looked for. Plain words in them are not private.
+_PEOPLE = word_set("user customer employee contact patient passenger member person people staff candidate lead account")
+_LONGEST_NAME = 3
+# Arguments that pick one of a few fixed options, or say what is looked for.
 CHOICES = word_set("status state type kind priority severity reason mode format field category level sort metric")
 TOPICS = word_set("query q search keyword keywords topic question")
 
@@ -82,6 +84,17 @@ def private_values(transcript: Transcript) -> dict[str, str]:
             # A bare `name` is as often a product's or a plan's, whose single words are ordinary ones.
             owned = leaf.path[:-1] in people or _is_personal(Leaf(leaf.path[:-1], ""))
             _note(found, leaf, by_word=leaf.field != "name" or owned)
+    return found
+
+
+def searched_for(transcript: Transcript) -> dict[str, str]:
+    """As `private_values`, for what was typed into a search. It helps to group runs, but it may be a name."""
+    found: dict[str, str] = {}
+    for call in transcript.tool_calls:
+        of_people = any(word.removesuffix("s") in _PEOPLE for word in name_words(call.tool))
+        for leaf in leaves(call.arguments) if shell_line(call) is None else []:
+            if leaf.field in TOPICS and (of_people or len(leaf.text.split()) <= _LONGEST_NAME):
+                _note(found, leaf, by_word=of_people)
     return found
 
 

@@ -57,7 +57,7 @@ class Selection:
             return Ranking([], False)
         words = self._shelf.words.score(request, self._counted)
         # The more procedures there are, the closer the nearest comes to an unrelated request by chance.
-        crowd = math.log(min(max(self._count, 10), 300))
+        crowd = math.log(min(max(self._count, 30), 300))
         if vector is None:
             slots = _highest(words, np.flatnonzero(words > 0), limit)
             ranked = self._in_order(slots, words[slots])[:limit]
@@ -69,7 +69,7 @@ class Selection:
         ranked = self._in_order(slots, scores)
         first, *rivals = (float(cosines[slot] + _WORDS_IN_FIT * words[slot]) for slot, _ in ranked[: _RIVALS + 1])
         # A request that is about as near to several procedures is usually for none of them.
-        lead = first - _RIVALS_WEIGHT * max(0.1, sum(rivals) / _RIVALS)
+        lead = first - _RIVALS_WEIGHT * max(0.15, sum(rivals) / _RIVALS)
         # The centre of several examples is nearer to any request than one description is.
         needed = 0.03 + 0.05 * crowd + 0.01 * min(self._shelf.examples[ranked[0][0]], 5)
         return Ranking(ranked[:limit], lead >= needed)

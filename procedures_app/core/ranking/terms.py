@@ -14,6 +14,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 # `\w` leaves out the vowel signs of Indic scripts.
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+)")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_GRAMMAR = re.compile("[\u3040-\u309f]+")  # Hiragana: endings and particles, mostly.
 _LANGUAGES = {"CYRILLIC": "russian", "GREEK": "greek", "ARABIC": "arabic", "DEVANAGARI": "hindi"}
 _stemmers = {script: Stemmer.Stemmer(language) for script, language in _LANGUAGES.items()}
 _stemming = threading.Lock()
@@ -24,7 +25,8 @@ def terms_of(text: str) -> list[str]:
     terms = []
     for unspaced, word in _WORD.findall(plain):
         if unspaced:
-            terms += [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
+            pairs = [unspaced[at : at + 2] for at in range(max(1, len(unspaced) - 1))]
+            terms += [pair for pair in pairs if not _GRAMMAR.fullmatch(pair)] or pairs
         elif word not in FILLER:
             terms.append(_stem(word[:40]))
     return terms
