@@ -27,13 +27,13 @@ def beat(*, broker_is_up: bool) -> None:
 def health(request: HttpRequest) -> JsonResponse:
     """Only the database makes it a 503: without a worker, agents are still served and their runs are still kept."""
     try:
-        return JsonResponse(_report())
+        return JsonResponse(report())
     except (DatabaseError, InterfaceError):
         connection.close()
         return JsonResponse({"status": "down", "database": "down", "worker": None, "backlog": None}, status=503)
 
 
-def _report() -> dict[str, Any]:
+def report() -> dict[str, Any]:
     ages = {row.broker_is_up: _age(row.at) for row in Heartbeat.objects.all()}
     recent = {broker_is_up for broker_is_up, age in ages.items() if age <= _SILENT_SECONDS}
     worker = "ok" if True in recent else "no_broker" if recent else "down"

@@ -49,7 +49,7 @@ UNFOLD = {
     "SITE_SYMBOL": "menu_book",
     "SITE_URL": None,
     "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("proclib/icon.svg")}],
-    "STYLES": [lambda request: static("proclib/admin.css")],
+    "STYLES": [lambda request: static("proclib/admin.css"), lambda request: static("proclib/charts.css")],
     "SCRIPTS": [lambda request: static("proclib/admin.js")],
     "COLORS": {"primary": {str(weight): f"oklch({shade} 270)" for weight, shade in _SHADES.items()}},
     "SIDEBAR": {"navigation": [{"title": title, "items": items} for title, items in _MENU.items()]},

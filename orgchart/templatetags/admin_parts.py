@@ -22,6 +22,12 @@ def with_code(text: object) -> str:
     return mark_safe(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r'<code class="pl-word">\1</code>', escape(text)))
 
 
+@register.filter
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return f"{min(max(share, 0.01), 0.99) if 0.0001 < share < 0.9999 else share:.0%}"
+
+
 @register.simple_tag
 def button(text: str, variant: str = "default", **options: Any) -> str:
     """Unfold's button: a link when given `href`, and otherwise one that submits its form."""

@@ -4,9 +4,11 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import truncatechars
+from unfold.widgets import UnfoldAdminRadioSelectWidget
 
 from orgchart.actor import Actor
 from orgchart.admin.base import TeamAdmin
@@ -17,6 +19,9 @@ from orgchart.models import Agent
 from procedures_app import visibility
 from procedures_app.admin.frame import scope_words, state_badge
 from procedures_app.models import Procedure
+from procedures_app.transfer.agent_templates import TEMPLATES, create_agent_from_template
+
+_SHARED_A_PAGE = 50
 
 
 def _description_field() -> forms.Field:
@@ -33,24 +38,41 @@ def _frame(agent: Agent, tab: str) -> dict[str, Any]:
 
 
 def add(request: HttpRequest, actor: Actor) -> HttpResponse:
-    def act(name: str, description: str) -> HttpResponse:
-        agent = create_agent(actor, name, description)
-        return done(request, f"Made the agent {agent}.", url_of(agent))
+    def act(name: str, description: str, template: str, publish: bool) -> HttpResponse:
+        if not template:
+            agent = create_agent(actor, name, description)
+            return done(request, f"Made the agent {agent}.", url_of(agent))
+        agent, report = create_agent_from_template(actor, name, template, description=description, publish=publish)
+        made = f"{len(report.results)} {'published procedures' if publish else 'drafts to adapt and publish'}"
+        return done(request, f"Made the agent {agent}, with {made}.", url_of(agent))
 
     name = forms.CharField(help_text="Letters, digits and hyphens, such as support-bot. It cannot be changed.")
-    form = form_of(request, {"name": name, "description": _description_field()})
+    starts = {"": "No procedures"} | {key: f"{key.capitalize()}. {words}" for key, words in TEMPLATES.items()}
+    fields = {
+        "name": name,
+        "description": _description_field(),
+        "template": forms.ChoiceField(
+            label="Start with", choices=starts, required=False, widget=UnfoldAdminRadioSelectWidget
+        ),
+        "publish": forms.BooleanField(
+            label="Publish the template's procedures", required=False, help_text="Otherwise they arrive as drafts."
+        ),
+    }
+    form = form_of(request, fields)
     return ask(request, "New agent", "Make agent", act, form, back=url_of(Agent))
 
 
 def procedures(request: HttpRequest, actor: Actor, agent: Agent) -> HttpResponse:
     listed = visibility.curated_procedures(actor).exclude(state__in=Procedure.PUT_AWAY).select_related("canonical")
     own, shared = listed.filter(agent=agent), listed.filter(agent=None).exclude(canonical=None)
+    page = Paginator(shared, _SHARED_A_PAGE).get_page(request.GET.get("page"))
     groups = {
         name: [(each, state_badge(each), scope_words(each)) for each in group]
-        for name, group in {"own": own, "shared": shared}.items()
+        for name, group in [("own", list(own)), ("shared", list(page))]
     }
     hiding = {each.name for each in own if each.canonical}
-    return show(request, "agent/procedures", "Procedures", hiding=hiding, **{**groups, **_frame(agent, "detail")})
+    context = {"hiding": hiding, "page": page, **groups, **_frame(agent, "detail")}
+    return show(request, "agent/procedures", "Procedures", **context)
 
 
 def profile(request: HttpRequest, actor: Actor, agent: Agent) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""The whole index, as a chosen person and agent get it."""
+"""The whole index, as a chosen person and agent get it, and what a request of theirs would find."""
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -12,6 +12,9 @@ from orgchart.errors import NotFound
 from orgchart.models import OrgChartRow
 from procedures_app.serving.fetch import fetch
 from procedures_app.serving.index import index_for
+from procedures_app.serving.match import match
+
+_REQUEST_LENGTH = 1_000  # It travels in the address.
 
 
 @site.page("preview/", "audience")
@@ -27,8 +30,16 @@ def audience(request: HttpRequest, actor: Actor) -> HttpResponse:
     fields = {
         "person": forms.ChoiceField(choices=[("", "Nobody in the org chart"), *choices], required=False),
         "agent": agent_field(actor, "No agent"),
+        "request": forms.CharField(
+            label="Try a request",
+            required=False,
+            max_length=_REQUEST_LENGTH,
+            widget=forms.TextInput({"placeholder": "What someone might ask for"}),
+        ),
     }
-    form = form_of(request, fields, {"person": email, "agent": viewer.agent})
+    tried = request.GET.get("request", "").strip()
+    form = form_of(request, fields, {"person": email, "agent": viewer.agent, "request": tried})
     name = request.GET.get("open")
     context = {"index": index_for(viewer), "body": fetch(viewer, name) if name else None, "agent": agent}
-    return show(request, "audience", "Preview", form=form, **context)
+    found = match(viewer, tried) if tried else None
+    return show(request, "audience", "Preview", form=form, found=found, **context)

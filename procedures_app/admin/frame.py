@@ -24,6 +24,8 @@ def frame(procedure: Procedure, tab: str = "") -> dict[str, Any]:
     """`tab` is empty for a page that asks a question."""
     is_put_away = procedure.state in Procedure.PUT_AWAY
     tabs = {"detail": "Overview", "review": "Evidence", "change": "Edit", "history": "History", "preview": "Preview"}
+    if procedure.canonical or procedure.versions.exists():
+        tabs["outcomes"] = "Outcomes"
     if is_put_away:
         del tabs["change"]
     if procedure.source != Procedure.Source.EXTRACTED and not procedure.evidence.exists():

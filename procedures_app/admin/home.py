@@ -1,7 +1,5 @@
 """What needs attention, how the library is doing, and how to connect an agent."""
 
-import json
-
 from django.db.models import Count, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -12,10 +10,11 @@ from orgchart.admin.audit_log import in_words
 from orgchart.admin.pages import show, url_of
 from orgchart.admin.site import site
 from orgchart.models import ApiToken, AuditEvent
-from procedures_app import visibility
+from procedures_app import health, visibility
 from procedures_app.admin import inbox
+from procedures_app.admin.activity import activity
 from procedures_app.admin.library import HAS_CHANGES
-from procedures_app.health import health
+from procedures_app.insights.deciding import open_suggestions
 from procedures_app.models import Procedure, Run
 from procedures_app.serving.index import index_for
 
@@ -33,6 +32,11 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     attention = [
         (inbox.waiting(actor).count(), "learned draft to review,learned drafts to review", reverse("admin:inbox")),
         (
+            open_suggestions(actor).count(),
+            "suggestion to decide on,suggestions to decide on",
+            reverse("admin:suggestions"),
+        ),
+        (
             library["changed"],
             "procedure has unpublished changes,procedures have unpublished changes",
             f"{procedures_url}?draft=changed",
@@ -48,7 +52,8 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         request,
         "home",
         "Home",
-        worker=json.loads(health(request).content)["worker"],
+        health=health.report(),
+        activity=activity(actor),
         library=library,
         first_drafts=inbox.waiting(actor)[:4],
         runs=runs,

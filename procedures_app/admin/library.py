@@ -1,8 +1,11 @@
 """The list of procedures, and the routes of one procedure's pages."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
@@ -12,9 +15,10 @@ from orgchart.admin.choices import agent_filter, list_filter
 from orgchart.admin.pages import badge
 from orgchart.admin.site import site
 from procedures_app import visibility
-from procedures_app.admin import editor, history, housekeeping, reading, releasing, review
+from procedures_app.admin import editor, history, housekeeping, outcomes, reading, releasing, review, transfer
 from procedures_app.admin.frame import scope_words, state_badge
 from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.insights.statistics import canonical_rates
 from procedures_app.models import Procedure
 
 HAS_CHANGES = Q(canonical__isnull=False) & ~Q(draft_sha256=F("canonical__sha256"))
@@ -30,11 +34,13 @@ class ProcedureAdmin(TeamAdmin):
     title = "Library"
     intro = "Agents get only published versions. Archived and dismissed procedures are under Filters."
     empty = "No procedures yet. Write one, or connect an agent and its successful runs become drafts."
-    list_pages = {"add": editor.add}
+    list_pages = {"add": editor.add, "import": transfer.import_page, "export": transfer.export_page}
     row_pages = {
         "detail": reading.overview,
         "preview": reading.preview_page,
         "review": review.review,
+        "outcomes": outcomes.outcomes,
+        "decide": outcomes.decide,
         "merge": review.merge,
         "change": editor.change,
         "history": history.history,
@@ -48,8 +54,8 @@ class ProcedureAdmin(TeamAdmin):
         "move": housekeeping.move_page,
         "pin": housekeeping.pin_page,
     }
-    buttons = {"add": "New procedure"}
-    list_display = ["procedure", "status", "who_gets_it", "owner", "uses"]
+    buttons = {"import": "Import", "export": "Export", "add": "New procedure"}
+    list_display = ["procedure", "status", "who_gets_it", "owner", "uses", "success"]
     list_filter = [
         list_filter("status", "state", _STATES),
         list_filter("draft", "draft", {"changed": ("Has unpublished changes", HAS_CHANGES)}),
@@ -59,10 +65,18 @@ class ProcedureAdmin(TeamAdmin):
     ]
     search_fields = ["name", "draft_text"]
     search_help_text = "Search names and text"
+    show_full_result_count = False  # It would count the whole library a second time.
 
     def rows(self, actor: Actor) -> QuerySet[Procedure]:
         procedures = visibility.curated_procedures(actor).select_related("agent", "canonical")
         return procedures.annotate(use_count=Coalesce("usage__uses", 0))
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        rates = canonical_rates(list(changelist.result_list))
+        for procedure in changelist.result_list:
+            procedure.ended = rates.get(procedure.pk)
+        return changelist
 
     @admin.display(ordering="name")
     def procedure(self, procedure: Procedure) -> str:
@@ -83,3 +97,7 @@ class ProcedureAdmin(TeamAdmin):
     @admin.display(ordering="use_count")
     def uses(self, procedure: Procedure) -> str:
         return f"{vars(procedure)['use_count']:,}"
+
+    def success(self, procedure: Procedure) -> str:
+        """Of the canonical version."""
+        return render_to_string("admin/outcomes/cell.html", {"procedure": procedure})

@@ -12,12 +12,11 @@ from orgchart.admin.pages import ask, done, form_of, url_of
 from procedures_app import visibility
 from procedures_app.admin import inbox
 from procedures_app.admin.frame import frame
-from procedures_app.admin.releasing import consequences
-from procedures_app.admin.reviewed import asking_again_if_stale, revision_form
+from procedures_app.admin.releasing import consequences, publish_as_reviewed, publishing_form
+from procedures_app.admin.run_links import add_addresses
 from procedures_app.extraction.evidence import evidence_of
 from procedures_app.extraction.merge import merge_into
-from procedures_app.lifecycle.publish import publish
-from procedures_app.models import Procedure, Run
+from procedures_app.models import Procedure
 
 _SUPPORTED_PARTS = ("steps", "pitfalls", "verification", "suggested_pitfalls")
 
@@ -25,31 +24,24 @@ _SUPPORTED_PARTS = ("steps", "pitfalls", "verification", "suggested_pitfalls")
 def review(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpResponse:
     following = inbox.next_after(actor, procedure)
 
-    def act(revision: int) -> HttpResponse:
+    def act(**_: Any) -> HttpResponse:
         if "dismiss" in request.POST:
             inbox.dismiss(actor, {procedure.pk})
             return done(request, f"Dismissed {procedure}.", following)
-        with asking_again_if_stale(form, procedure):
-            live = publish(actor, procedure.pk, revision).canonical
+        live = publish_as_reviewed(actor, procedure, form)
         return done(request, f"Published {procedure} as {live}.", following)
 
-    form, evidence = revision_form(request, procedure), _with_addresses(actor, evidence_of(procedure))
-    context = consequences(procedure, procedure.draft) | frame(procedure, "review")
+    evidence = evidence_of(procedure)
+    add_addresses(actor, [link for part in _SUPPORTED_PARTS for item in evidence[part] for link in item["links"]])
+    context = consequences(actor, procedure) | frame(procedure, "review")
+    form = publishing_form(request, procedure, context["is_blocked"])
     context |= {"evidence": evidence, "steps": zip(procedure.draft.steps, evidence["steps"], strict=True)}
     if inbox.waiting(actor).filter(pk=procedure.pk).exists():
         context |= {"following": following, "crumbs": [("Inbox", reverse("admin:inbox"))]}
+    else:
+        del context["check_routing"]
     title = "Review" if "following" in context else "Evidence"
     return ask(request, title, "Publish", act, form, template="procedure/review", **context)
-
-
-def _with_addresses(actor: Actor, evidence: dict[str, Any]) -> dict[str, Any]:
-    links = [link for part in _SUPPORTED_PARTS for item in evidence[part] for link in item["links"]]
-    runs = visibility.curated_runs(actor).filter(run_id__in={link["run"] for link in links})
-    pks = dict(runs.values_list("run_id", "pk"))
-    for link in links:
-        number = link["call"] + 1
-        link["url"] = f"{url_of(Run(pk=pks[link['run']]))}?call={number}#call-{number}"
-    return evidence
 
 
 def merge(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpResponse:

@@ -14,6 +14,7 @@ from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
 from procedures_app.runs.intake import report_run
+from proclib.demo.month import add_month
 from proclib.demo.runs import sample_runs
 
 _SLUG = "demo"
@@ -54,6 +55,7 @@ def _fill(actor: Actor) -> None:
             publish(actor, procedure.pk, procedure.revision, later["note"])
     for run in sample_runs():
         report_run(actor, read_report(run))
+    add_month(actor)
     token, _ = tokens.create_token(actor, ["use", "report"], name=_TOKEN_NAME, **sample["token"])
     token.digest = tokens.digest_of(_token_of(token))
     token.save()

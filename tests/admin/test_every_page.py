@@ -28,9 +28,12 @@ QUERY = "?version=1&before=1&after=2"
 ROW_PAGES = {
     **dict.fromkeys([PROCEDURE + page for page in ("detail", "preview", "change", "history", "compare")], "procedure"),
     **dict.fromkeys([PROCEDURE + page for page in ("copy", "publish", "unpublish", "rollback")], "procedure"),
-    **dict.fromkeys([PROCEDURE + page for page in ("delete", "restore", "move", "pin")], "procedure"),
+    **dict.fromkeys(
+        [PROCEDURE + page for page in ("delete", "restore", "move", "pin", "outcomes", "decide")], "procedure"
+    ),
     **dict.fromkeys([RUN + page for page in ("detail", "label", "retry", "erase")], "run"),
     **dict.fromkeys([PROCEDURE + page for page in ("review", "merge")], "learned"),
+    **dict.fromkeys([f"orgchart_orgchartrow_{page}" for page in ("change", "remove", "history")], "person"),
     "orgchart_agent_detail": "agent",
     "orgchart_agent_change": "agent",
     "orgchart_apitoken_revoke": "token",
@@ -38,15 +41,16 @@ ROW_PAGES = {
 }
 # About the current team: an outsider gets their own team's page.
 TEAM_PAGES = [
-    *("index", "inbox", "audience", "settings", "teams", "teams_add"),
-    *(PROCEDURE + "changelist", PROCEDURE + "add", RUN + "changelist"),
+    *("index", "inbox", "suggestions", "audience", "settings", "teams", "teams_add"),
+    *(PROCEDURE + "changelist", PROCEDURE + "add", PROCEDURE + "import", PROCEDURE + "export", RUN + "changelist"),
     *(f"orgchart_{model}_{page}" for model in ("agent", "apitoken", "membership") for page in ("changelist", "add")),
-    *("orgchart_orgchartrow_changelist", "orgchart_orgchartrow_tree"),
+    *("orgchart_orgchartrow_changelist", "orgchart_orgchartrow_tree", "orgchart_orgchartrow_add"),
+    "orgchart_orgchartrow_import",
     *("orgchart_auditevent_changelist", "orgchart_auditevent_export"),
     *("password_change", "password_change_done", "jsi18n"),
 ]
 LOGIN_PAGES = ["login", "logout"]  # In test_login.py.
-POST_ONLY = [PROCEDURE + "restore", PROCEDURE + "pin", RUN + "label", RUN + "retry"]
+POST_ONLY = [PROCEDURE + "restore", PROCEDURE + "pin", PROCEDURE + "decide", RUN + "label", RUN + "retry"]
 
 
 @pytest.fixture
@@ -61,19 +65,25 @@ def rows(team, owner):
     procedure = republished(owner, published(owner, f"{WORD}-job", agent.name, steps=[step], **keys), pitfalls=[])
     edit(owner, procedure.pk, procedure.revision, {"overview": MARKUP * 2})
     published(owner, f"{WORD}-shared", **texts)
+    links = {"links": [{"run": f"{WORD}-run"}]}
+    suggestion = procedure.suggestions.create(
+        version=procedure.canonical, kind="unused", message=MARKUP, evidence=links
+    )
     learned = create_learned_draft(team.pk, agent.pk, procedure.draft)
     call = {"tool": MARKUP, "arguments": {MARKUP: MARKUP}, "result": MARKUP, "error": MARKUP}
     turn = {"role": "user", "text": MARKUP, "calls_before": 0}
     transcript = {"request": MARKUP, "tool_calls": [call], "turns": [turn]}
     run, _ = report_run(operator(team, agent), Report(transcript=transcript, id=f"{WORD}-run", success=True))
     Run.objects.update(status="learned", evidence_for=learned, job_of=learned)
-    OrgChartRow.objects.create(team=team, email=f"{WORD}@example.com", name=MARKUP, role="IC")
+    person = OrgChartRow.objects.create(team=team, email=f"{WORD}@example.com", name=MARKUP, role="IC")
     add_curator(owner, f"{WORD}@example.com")
     return {
         "procedure": procedure,
         "learned": learned,
+        "suggestion": suggestion,
         "run": run,
         "agent": agent,
+        "person": person,
         "token": create_token(owner, ["use"], name=MARKUP, agent=agent.name)[0],
         "membership": Membership.objects.get(user__username=f"{WORD}@example.com"),
     }
@@ -108,6 +118,7 @@ def test_an_outsider_sees_and_changes_nothing_on_any_page(rows, team, outsider):
     procedures = list(Procedure.objects.values())
     sent = {"revision": rows["procedure"].revision + 1, "pinned": "yes", "success": "no", "team": team.slug}
     sent["drafts"] = rows["learned"].pk
+    sent |= {"suggestion": rows["suggestion"].pk, "apply": "yes"}
     for name in [*ROW_PAGES, *TEAM_PAGES]:
         for response in (client.get(url(name, rows)), client.post(url(name, rows), sent, follow=True)):
             assert response.status_code == 404 if name in ROW_PAGES else response.status_code < 500, name
@@ -132,6 +143,7 @@ def test_every_page_needs_a_login(rows):
 @pytest.mark.parametrize("value", ["", "x", "-1", "9" * 30, "9" * 18, "²", "\0"])
 def test_no_page_fails_on_a_bad_value(rows, browser, value):
     keys = ["version", "before", "page", "call", "q", "o", "p", "state", "agent", "person", "open", "revision", "team"]
+    keys += ["request", "suggestion", "held", "format", "template"]
     values = dict.fromkeys([*keys, "name", "email", "note", "success", "drafts", "target", "min_tool_calls"], value)
     for name in [*TEAM_PAGES, *ROW_PAGES]:
         path = url(name, rows).removesuffix(QUERY)

@@ -1,5 +1,7 @@
 """A team lead's jobs, by mouse and keyboard."""
 
+import zipfile
+
 from playwright.sync_api import expect
 
 from orgchart.admin.pages import url_of
@@ -8,7 +10,10 @@ from procedures_app.lifecycle.create import create
 from procedures_app.models import Procedure
 from tests.admin.test_editor import AWKWARD
 from tests.admin.test_inbox import learn
+from tests.admin.test_transfer import SKILL
+from tests.browser.test_accessibility import serious_faults
 from tests.cast import document, published, republished
+from tests.insights.conftest import BOTH, Field
 
 
 def follow(page, name):
@@ -110,3 +115,30 @@ def test_a_token_is_made_and_used(page, owner):
     press(page, "Make token")
     answer = page.request.get("/api/v1/index", headers={"Authorization": f"Bearer {page.inner_text('#secret')}"})
     assert "refund-order" in answer.json()["prompt"]
+
+
+def test_a_skill_is_previewed_imported_and_exported(page):
+    menu(page, "Library")
+    follow(page, "Import")
+    page.get_by_label("Files").set_input_files({"name": "SKILL.md", "mimeType": "text/markdown", "buffer": SKILL})
+    page.get_by_label("Publish them at once").check()
+    press(page, "Preview")
+    expect(page.get_by_text("Will be published")).to_be_visible()
+    assert serious_faults(page) == []
+    press(page, "Import")
+    follow(page, "Open the library")
+    follow(page, "Export")
+    with page.expect_download() as download:
+        press(page, "Download")
+    assert zipfile.ZipFile(download.value.path()).namelist() == ["procedures/shared/make-tea.proc"]
+
+
+def test_a_suggestion_is_found_from_home_and_applied(page, owner, api):
+    field = Field(owner, api)
+    field.work(3, [*BOTH, "send_email"])
+    field.stats()
+    page.reload()
+    page.get_by_role("link", name="suggestion to decide on").click()
+    press(page, "Add the step to the draft")
+    expect(page.get_by_text("No suggestions.")).to_be_visible()
+    assert Procedure.objects.get(name="refund-order").draft.steps[-1].tools == ["send_email"]

@@ -38,7 +38,7 @@ def test_the_demo_learns_from_its_runs_keeps_its_last_uses_and_is_the_same_at_it
     assert [each["evidence_runs"] for each in library if each["source"] == "extracted"] == [6, 6, 6]
     assert live.client(token).post("/api/v1/procedures/refund-an-order/invoke", json={}).status_code == 200
     live.stop(how=signal.SIGINT)
-    count = "from procedures_app.models import Use; print(Use.objects.count())"
+    count = "from procedures_app.models import Use; print(Use.objects.filter(run_id='').count())"
     assert live.run("shell", "-v0", "-c", count).stdout.strip() == "1"
     assert live.process.returncode == 0
     assert "Traceback" not in live.output

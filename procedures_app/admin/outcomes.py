@@ -1,0 +1,67 @@
+"""Whether a procedure works, and the worker's suggestions for it."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from orgchart.actor import Actor
+from orgchart.admin.pages import done, number_in, show, url_of
+from orgchart.admin.site import site
+from procedures_app import visibility
+from procedures_app.admin.frame import frame
+from procedures_app.admin.reading import chosen_version
+from procedures_app.admin.run_links import add_addresses
+from procedures_app.core.outcomes import ENOUGH_RUNS
+from procedures_app.insights.deciding import ACTIONS, apply_suggestion, dismiss_suggestion, open_suggestions
+from procedures_app.insights.statistics import stats_of
+from procedures_app.models import Procedure
+
+_SUGGESTIONS_A_PAGE = 50
+
+
+def outcomes(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpResponse:
+    stats = stats_of(actor, procedure.pk)
+    add_addresses(actor, [link for each in stats.suggestions for link in each.evidence.get("links", [])])
+    versions = {each.number: each for each in reversed(stats.versions)}
+    if (number := chosen_version(request)) is not None:
+        number = visibility.version_of(procedure, number).number
+    else:
+        number = procedure.canonical.number if procedure.canonical else max(versions, default=0)
+    rows = [(f"Version {each.number}", each) for each in versions.values()]
+    context = {
+        "stats": stats,
+        "versions": versions.values(),
+        "chosen": versions.get(number),
+        "self_reported": [
+            (words, each.self_reported)
+            for words, each in [*rows, ("Without it", stats.without_procedure)]
+            if each.self_reported.runs
+        ],
+        "enough_runs": ENOUGH_RUNS,
+    }
+    return show(request, "procedure/outcomes", "Outcomes", **context, **frame(procedure, "outcomes"))
+
+
+@site.page("suggestions/", "suggestions")
+def suggestions(request: HttpRequest, actor: Actor) -> HttpResponse:
+    waiting = open_suggestions(actor).select_related("procedure").order_by("procedure__name", "rank", "pk")
+    page = Paginator(waiting, _SUGGESTIONS_A_PAGE).get_page(request.GET.get("page"))
+    add_addresses(actor, [link for each in page for link in each.evidence.get("links", [])])
+    rows = [(each, ACTIONS[each.kind]) for each in page]
+    return show(request, "suggestions", "Suggestions", page=page, rows=rows)
+
+
+@require_POST
+def decide(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpResponse:
+    suggestion = number_in(request.POST, "suggestion")
+    back = reverse("admin:suggestions") if "from_list" in request.POST else url_of(procedure, "outcomes")
+    if "apply" not in request.POST:
+        dismiss_suggestion(actor, procedure.pk, suggestion)
+        return done(request, "Dismissed the suggestion. It will not come back.", back)
+    live = apply_suggestion(actor, procedure.pk, suggestion).canonical
+    if live is None:
+        return done(request, f"Unpublished {procedure}. Agents no longer get it.", back)
+    if live != procedure.canonical:
+        return done(request, f"Agents now get {live} of {procedure}.", back)
+    return done(request, f"Changed the draft of {procedure}. Agents get the change once you publish it.", back)

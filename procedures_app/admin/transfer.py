@@ -1,0 +1,107 @@
+"""Importing files, after a preview, and exporting the library."""
+
+from base64 import b64decode, b64encode
+from typing import Any
+
+from django import forms
+from django.core import signing
+from django.http import HttpRequest, HttpResponse
+from unfold.widgets import UnfoldAdminRadioSelectWidget
+
+from orgchart.actor import Actor
+from orgchart.admin.choices import agent_field
+from orgchart.admin.pages import ask, form_of, show, url_of
+from orgchart.errors import Invalid, TooLarge
+from procedures_app.models import Procedure
+from procedures_app.transfer.exporting import export_zip
+from procedures_app.transfer.importing import import_uploads
+from procedures_app.transfer.report import ImportReport
+
+# The preview's form carries the files, so nothing is stored until the import. In base64 they must still fit a request.
+_MOST_MEGABYTES = 20
+_OVERWRITE = "Replace unpublished edits"
+_GROUPS = {"refused": "danger", "changed": "warning", "new": "success", "unchanged": ""}
+_FORMATS = {
+    "proc": "Procedure files (.proc), which hold everything",
+    "skill": "Skills (SKILL.md), for agents that load skills from a folder",
+    "strict": "Strict procedure files, for other programs that read .proc",
+}
+_Uploads = list[tuple[str, bytes]]
+
+
+def _around() -> dict[str, Any]:
+    return {"back": url_of(Procedure), "crumbs": [("Library", url_of(Procedure))]}
+
+
+def import_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    context = _around() | {"most_megabytes": _MOST_MEGABYTES}
+
+    def act(**options: Any) -> HttpResponse:
+        uploads, previewed = _held(request.POST["held"]) if "held" in request.POST else (_uploaded(request), None)
+        # Options that were changed since the preview get a preview of their own.
+        is_confirmed = "confirm" in request.POST and options == previewed
+        report = import_uploads(actor, uploads, **options, dry_run=not is_confirmed)
+        files = [(name, b64encode(content).decode()) for name, content in uploads]
+        held = "" if is_confirmed else signing.dumps([files, options], salt=__name__, compress=True)
+        return show(request, "transfer/report", "Import", form=form, held=held, **_shown(report), **context)
+
+    hint = "A file that is in no agent's folder is shared by all."
+    fields = {
+        "agent": agent_field(actor, "As their folders say", label="Give them to", help_text=hint),
+        "publish": forms.BooleanField(
+            label="Publish them at once", required=False, help_text="Otherwise they arrive as drafts."
+        ),
+        "overwrite": forms.BooleanField(
+            label=_OVERWRITE, required=False, help_text="Otherwise a file that would replace them is refused."
+        ),
+    }
+    form = form_of(request, fields)
+    return ask(request, "Import", "Preview", act, form, template="transfer/import", **context)
+
+
+def _uploaded(request: HttpRequest) -> _Uploads:
+    files = request.FILES.getlist("files")
+    if not files:
+        raise Invalid("Choose at least one file.")
+    if sum(file.size or 0 for file in files) > _MOST_MEGABYTES * 2**20:
+        raise TooLarge(f"These files are over {_MOST_MEGABYTES} MB. Import them in parts, or with proclib import.")
+    return [(file.name or "", file.read()) for file in files]
+
+
+def _held(text: str) -> tuple[_Uploads, dict[str, Any]]:
+    try:
+        files, options = signing.loads(text, salt=__name__)
+    except signing.BadSignature:
+        raise Invalid("The files of that preview did not arrive. Choose them again.") from None
+    return [(name, b64decode(content)) for name, content in files], options
+
+
+def _shown(report: ImportReport) -> dict[str, Any]:
+    for each in report.results:
+        each.error = each.error and each.error.replace("import with --overwrite", f'turn on "{_OVERWRITE}"')
+    groups = [
+        (status, variant, [each for each in report.results if each.status == status])
+        for status, variant in _GROUPS.items()
+    ]
+    return {"groups": groups, "taken": report.counts["new"] + report.counts["changed"]}
+
+
+def export_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    def act(format: str, drafts: bool) -> HttpResponse:
+        is_strict = format == "strict"
+        content, report = export_zip(actor, format="proc" if is_strict else format, strict=is_strict, drafts=drafts)
+        if not report.exported:
+            reason = "The library is empty." if drafts else "Nothing is published."
+            raise Invalid(f"There is nothing to export. {' '.join(report.left_out[:3]) or reason}")
+        headers = {"Content-Disposition": 'attachment; filename="procedures.zip"'}
+        return HttpResponse(content, "application/zip", headers=headers)
+
+    hint = "A strict file cannot hold who gets a procedure, or attached files. The zip lists what was left out."
+    fields = {
+        "format": forms.ChoiceField(choices=_FORMATS, widget=UnfoldAdminRadioSelectWidget, help_text=hint),
+        "drafts": forms.BooleanField(
+            label="Export the drafts", required=False, help_text="Otherwise you get the published versions."
+        ),
+    }
+    form, intro = form_of(request, fields, {"format": "proc"}), "The whole library as a zip, which Import reads back."
+    return ask(request, "Export", "Download", act, form, intro=intro, **_around())

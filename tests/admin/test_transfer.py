@@ -1,0 +1,68 @@
+import zipfile
+from io import BytesIO
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from orgchart.admin.pages import url_of
+from orgchart.models import Agent
+from procedures_app.lifecycle.edit import edit
+from procedures_app.models import Procedure
+from tests.admin.conftest import logged_in
+from tests.admin.forms import fields_of
+from tests.cast import published
+
+IMPORT, EXPORT = "/admin/procedures_app/procedure/import/", "/admin/procedures_app/procedure/export/"
+SKILL = b"---\nname: make-tea\ndescription: Make tea.\n---\n1. Boil the water.\n2. Pour it.\n"
+
+
+def upload(browser, files, **options):
+    return browser.post(IMPORT, {"files": [SimpleUploadedFile(*file) for file in files.items()], **options})
+
+
+def go_ahead(browser, preview, **options):
+    return browser.post(IMPORT, {"held": fields_of(preview)["held"], "confirm": "yes", **options})
+
+
+def test_a_preview_stores_nothing_and_confirming_it_needs_no_second_upload(browser, api):
+    preview = upload(browser, {"SKILL.md": SKILL, "<img src=x>.proc": b"name: ["}, publish="on")
+    assert "1 new" in preview.text and "1 refused" in preview.text
+    assert "&lt;img src=x&gt;.proc" in preview.text and "<img src=x" not in preview.text
+    assert not Procedure.objects.exists()
+    assert "Imported 1 procedure" in go_ahead(browser, preview, publish="on").text
+    assert api().names() == ["make-tea"]
+    assert "1 unchanged" in upload(browser, {"SKILL.md": SKILL}).text
+
+
+def test_an_option_changed_after_the_preview_is_previewed_before_it_takes_effect(browser, owner):
+    procedure = published(owner, "make-tea")
+    edit(owner, procedure.pk, procedure.revision, {"description": "Mine."})
+    preview = upload(browser, {"SKILL.md": SKILL})
+    assert "turn on &quot;Replace unpublished edits&quot;" in preview.text
+    preview = go_ahead(browser, preview, overwrite="on")
+    assert "1 changed" in preview.text and Procedure.objects.get().draft.description == "Mine."
+    go_ahead(browser, preview, overwrite="on")
+    assert Procedure.objects.get().draft.description == "Make tea."
+
+
+def test_no_file_too_much_or_a_damaged_preview_is_refused_with_its_cause(browser):
+    assert "Choose at least one file" in upload(browser, {}).text
+    assert "over 20 MB" in upload(browser, {"big.zip": bytes(21 * 2**20)}).text
+    assert "Choose them again" in browser.post(IMPORT, {"held": "x", "confirm": "yes"}).text
+    assert "1 refused" in upload(browser, {"empty.proc": b""}).text
+
+
+def test_an_export_holds_only_this_teams_library_and_imports_unchanged(browser, owner, outsider):
+    published(owner)
+    assert "nothing to export" in logged_in(outsider).post(EXPORT, {"format": "proc"}).text
+    published(outsider, "theirs")
+    for format in ("proc", "skill", "strict"):
+        names = zipfile.ZipFile(BytesIO(browser.post(EXPORT, {"format": format}).content)).namelist()
+        assert len(names) == 1 and "refund-order" in names[0]
+    assert "1 unchanged" in upload(browser, {"all.zip": browser.post(EXPORT, {"format": "proc"}).content}).text
+
+
+def test_an_agent_starts_from_a_template_as_drafts_unless_asked(browser, api):
+    browser.post(url_of(Agent, "add"), {"name": "helper", "template": "support"})
+    assert set(Procedure.objects.values_list("agent__name", "state")) == {("helper", "draft")}
+    browser.post(url_of(Agent, "add"), {"name": "seller", "template": "sales", "publish": "on"})
+    assert "qualify-lead" in api(agent="seller").names()

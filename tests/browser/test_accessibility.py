@@ -1,0 +1,60 @@
+"""axe-core on every page, with the demo's library, runs and suggestions to fill them."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.urls import reverse
+from django.utils import timezone
+
+from orgchart.admin.pages import url_of
+from orgchart.models import Membership, Team
+from procedures_app.models import Job, Procedure, Run
+from procedures_app.tasks import run_due_jobs
+from proclib.demo.team import add_demo
+from tests.admin.test_every_page import POST_ONLY, ROW_PAGES, TEAM_PAGES, url
+
+NOT_PAGES = {*POST_ONLY, "jsi18n", "teams_add", "orgchart_auditevent_export"}
+
+
+def serious_faults(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    return [(page.url, each["id"], node["html"][:200]) for each in serious for node in each["nodes"][:3]]
+
+
+def demo_addresses(user):
+    """Leaves `user` a curator of the demo alone."""
+    add_demo()
+    for _ in range(2):  # Learning schedules more work for later.
+        Job.objects.update(due_at=timezone.now())
+        run_due_jobs()
+    team = Team.objects.get(slug="demo")
+    Membership.objects.filter(user=user).update(team=team)
+    rows = {
+        "procedure": Procedure.objects.get(name="refund-an-order"),
+        "learned": Procedure.objects.filter(source="extracted").first(),
+        "run": Run.objects.filter(success=False).first(),
+        "agent": team.agents.get(name="support"),
+        "token": team.tokens.first(),
+        "membership": team.memberships.first(),
+        "person": team.people.first(),
+    }
+    addresses = [url(name, rows) for name in [*TEAM_PAGES, *ROW_PAGES] if name not in NOT_PAGES]
+    return [*addresses, reverse("admin:audience") + "?request=refund", url_of(rows["learned"], "publish")]
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
+def test_no_page_has_a_serious_fault_or_scrolls_sideways(page, owner, scheme, width):
+    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    page.set_viewport_size({"width": width, "height": 800})
+    faults = []
+    for address in demo_addresses(owner.user):
+        assert page.goto(address).ok, address
+        faults += serious_faults(page)
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            faults.append((address, "scrolls sideways"))
+    assert faults == []
+
+
+def test_the_check_notices_a_fault(page):
+    page.evaluate("document.querySelector('#content').append(document.createElement('input'))")
+    assert [rule for _, rule, _ in serious_faults(page)] == ["label"]
