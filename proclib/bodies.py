@@ -1,5 +1,6 @@
 """Request bodies, before Django sees them: it reads a chunked one as empty, and sets no limit on uploaded files."""
 
+import gc
 import json
 from collections.abc import Iterable, Iterator
 from io import BytesIO
@@ -10,6 +11,7 @@ from procedures_app.core.limits import REQUEST_BYTES
 
 _PIECE = 2**20
 _FITS_IN_BUFFERS = 2**16
+_WORTH_COLLECTING = 2**22
 _MOST_DISCARDED = 4 * REQUEST_BYTES
 _REFUSAL = json.dumps(TooLarge(f"The request is over the limit of {REQUEST_BYTES // 2**20} MB.").as_json()).encode()
 
@@ -23,10 +25,13 @@ def with_bounded_bodies(application: WSGIApplication) -> WSGIApplication:
             size = sum(map(body.write, _pieces(stream, REQUEST_BYTES)))
             body.seek(0)
             environ.update({"wsgi.input": body, "CONTENT_LENGTH": str(size)})
-        if size <= _FITS_IN_BUFFERS:
-            return application(environ, start_response)
         if size <= REQUEST_BYTES:
-            return _then_discard_the_rest(application(environ, start_response), stream)
+            answer = application(environ, start_response)
+            if size > _WORTH_COLLECTING or getattr(answer, "status_code", None) == TooLarge.status:
+                # A request and its refusal are in reference cycles. Python collects by the count of objects, not
+                # by their size, so a few dozen large requests would fill the memory first.
+                gc.collect()
+            return answer if size <= _FITS_IN_BUFFERS else _then_discard_the_rest(answer, stream)
         headers = [("Content-Type", "application/json"), ("Content-Length", str(len(_REFUSAL)))]
         start_response("413 Content Too Large", headers)
         return _then_discard_the_rest([_REFUSAL], stream)

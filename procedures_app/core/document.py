@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, JsonValue, field_validator
 from orgchart.errors import Invalid, TooLarge
 from procedures_app.core import limits
 from procedures_app.core.scopes import SCOPE_LABELS
-from procedures_app.core.validation import Strict, check_storable, parse
+from procedures_app.core.validation import Many, Strict, check_storable, parse
 
 # Stored with each version. Raise it, and keep a reader for the old number, if stored text must ever read differently.
 FORMAT = 1
@@ -37,7 +37,7 @@ class Parameter(Strict):
 class Step(Strict):
     title: Text
     details: str = ""
-    tools: list[Text] = Field(default=[], description="Any one of them does the step.")
+    tools: Many[Text] = Field(default=[], description="Any one of them does the step.")
     optional: bool = False
 
 
@@ -63,12 +63,12 @@ class Guidance(Strict):
     description: Text = Field(description="What it does.")
     trigger: str = Field(default="", description="When to use it, in plain words. Empty means the description.")
     scope: str = Field(default="team", json_schema_extra={"enum": list(SCOPE_LABELS)})
-    inputs: list[Parameter] = []
-    outputs: list[Parameter] = []
-    tools_used: list[Text] = []
+    inputs: Many[Parameter] = []
+    outputs: Many[Parameter] = []
+    tools_used: Many[Text] = []
     steps: list[Step] = Field(min_length=1, max_length=limits.DOCUMENT_STEPS)
-    pitfalls: list[Text] = []
-    verification: list[Text] = []
+    pitfalls: Many[Text] = []
+    verification: Many[Text] = []
     overview: str = Field(default="", description="Markdown that comes before the steps.")
     metadata: dict[str, JsonValue] = {}
     files: list[AttachedFile] = Field(default=[], max_length=limits.ATTACHED_FILES)
@@ -104,7 +104,7 @@ class Guidance(Strict):
 
 
 class Document(Guidance):
-    examples: list[Text] = Field(default=[], description="Requests that should find it. Never sent to agents.")
+    examples: Many[Text] = Field(default=[], description="Requests that should find it. Never sent to agents.")
 
     def for_agents(self) -> dict[str, Any]:
         return self.model_dump(exclude={"examples"})

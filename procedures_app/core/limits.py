@@ -7,4 +7,5 @@ DOCUMENT_STEPS = 500
 ATTACHED_FILES = 512
 ATTACHED_BYTES = 16 * 1024 * 1024
 NESTING = 64
+VALUES = 1_000_000  # Once read, a value of three bytes can take seventy, so bytes alone do not bound memory.
 PENDING_RUNS = 50_000

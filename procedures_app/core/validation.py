@@ -2,17 +2,23 @@
 
 import json
 import math
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError, model_validator
 
-from orgchart.errors import Invalid
+from orgchart.errors import Invalid, TooLarge
 from orgchart.text import UNSTORABLE, UNSTORABLE_PROBLEM
 from procedures_app.core import limits
 
 _Model = TypeVar("_Model", bound=BaseModel)
+_Item = TypeVar("_Item")
 _TOO_DEEP = f"Nested more than {limits.NESTING} levels deep, which is the limit."
 _MOST_PROBLEMS = 20
+_MOST_KEYS = 100
+_CONTAINERS = (dict, list)  # `dict | list` would be built anew for each value.
+
+# A list of any length. Only its first wrong item is named: pydantic's errors for a million would take a gigabyte.
+Many = Annotated[list[_Item], FailFast()]
 
 
 class Strict(BaseModel):
@@ -20,16 +26,45 @@ class Strict(BaseModel):
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_keys(cls, value: Any) -> Any:
+        if isinstance(value, dict) and len(value) > _MOST_KEYS:  # Each would be an error of its own.
+            raise ValueError(f"Most of these {len(value):,} keys are unknown.")
+        return value
+
 
 def load_json(data: bytes | str) -> Any:
+    value = read_json(data)
+    check_storable(value)
+    return value
+
+
+def read_json(data: bytes | str) -> Any:
+    """For a caller that checks the parts one by one. Any other wants `load_json`."""
     try:
-        value = json.loads(data)
+        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "surrogatepass")
+        if len(text) > limits.VALUES:
+            check_value_count(count_values(text))
+        return json.loads(text)
     except RecursionError:
         raise Invalid(_TOO_DEEP, code="too_deep") from None
     except ValueError as error:
         raise Invalid(f"Not valid JSON: {error}", code="bad_json") from None
-    check_storable(value)
-    return value
+
+
+def count_values(text: str) -> int:
+    """Of JSON, without building them: commas and opening brackets outside strings. It may stop once past the limit."""
+    most_quotes = 4 * limits.VALUES + 2  # Each value and its key may be strings.
+    pieces = text.replace("\\\\", "").replace('\\"', "").split('"', most_quotes)
+    if len(pieces) > most_quotes:
+        return limits.VALUES + 1
+    return sum(map("".join(pieces[::2]).count, ",[{"))
+
+
+def check_value_count(count: int) -> None:
+    if count > limits.VALUES:
+        raise TooLarge(f"This is over the limit of {limits.VALUES:,} values.")
 
 
 def check_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
@@ -37,13 +72,15 @@ def check_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
     if isinstance(value, str):
         if UNSTORABLE.search(value):
             raise Invalid.at(_dotted(path), UNSTORABLE_PROBLEM)
-    elif isinstance(value, dict | list):
+    elif isinstance(value, _CONTAINERS):
         if len(path) >= limits.NESTING:
             raise Invalid(f"{_dotted(path[:3])}: {_TOO_DEEP}", fields={_dotted(path[:3]): [_TOO_DEEP]}, code="too_deep")
+        if isinstance(value, dict):
+            check_storable("".join(map(str, value)), path)
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(key, str):
-                check_storable(key, path)
-            check_storable(item, (*path, key))
+            # A call for each of a million plain values would take most of a request's time.
+            if type(item) is not int and (type(item) is not str or UNSTORABLE.search(item)):
+                check_storable(item, (*path, key))
     elif isinstance(value, float) and not math.isfinite(value):
         raise Invalid.at(_dotted(path), "A number must be finite.")
 

@@ -1,6 +1,6 @@
 """Having a language model reword a learned draft, as its evidence grows."""
 
-from orgchart.errors import Invalid
+from orgchart.errors import Invalid, TooLarge
 from procedures_app import language_model
 from procedures_app.core import rewording
 from procedures_app.core.mining.tally import Tally
@@ -24,7 +24,7 @@ def reword_draft(procedure_id: int) -> None:
         result = {"wording": rewording.read_reply(mined, reply), "problem": ""}
     except language_model.NoAnswer as error:
         result = {"problem": str(error)}
-    except Invalid as refusal:
+    except (Invalid, TooLarge) as refusal:
         result = {"problem": f"The model's reply was not used. {refusal.message}"}
     runs = Tally(lesson.successes).runs
     Rewording.objects.update_or_create(procedure_id=procedure_id, defaults={**result, "runs_when_asked": runs})

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import json
 import zlib
 from typing import Any
 
@@ -12,10 +11,11 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from orgchart.errors import Invalid, Refusal, TooLarge
+from procedures_app.api.otlp.counting import count_fields
 from procedures_app.core import limits
 from procedures_app.core.runs.content import an_object
 from procedures_app.core.runs.formats.spans import Span, read_span, unread_spans, with_hex_ids
-from procedures_app.core.validation import check_storable
+from procedures_app.core.validation import check_storable, check_value_count, read_json
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 
@@ -63,6 +63,8 @@ def _within_limit(body: bytes) -> bytes:
 
 
 def _from_protobuf(body: bytes) -> dict[str, Any]:
+    if len(body) > 2 * limits.VALUES:  # No field is shorter than two bytes.
+        check_value_count(count_fields(body, ExportTraceServiceRequest.DESCRIPTOR, limits.VALUES))
     try:
         return MessageToDict(ExportTraceServiceRequest.FromString(body))
     except DecodeError:
@@ -71,9 +73,4 @@ def _from_protobuf(body: bytes) -> dict[str, Any]:
 
 def _from_json(body: bytes) -> dict[str, Any]:
     # Not `load_json`, which would refuse the whole batch for what one span holds.
-    try:
-        return an_object(json.loads(body or b"{}"), "")
-    except RecursionError:
-        raise Invalid(f"Nested more than {limits.NESTING} levels deep, which is the limit.") from None
-    except ValueError as error:
-        raise Invalid(f"Not valid JSON: {error}") from None
+    return an_object(read_json(body or b"{}"), "")

@@ -17,7 +17,7 @@ from orgchart.people.reading import CODE_PAGES, Sheet, read_csv
 from orgchart.roles import ROLES
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.transfer import checked_options
-from procedures_app.core.validation import Strict, parse
+from procedures_app.core.validation import Many, Strict, parse
 
 # Told by its start, since curl calls any body a form unless it is told otherwise.
 _JSON = re.compile(rb'(\xef\xbb\xbf)?\s*(\{|\[\s*[{\]"])')
@@ -32,7 +32,7 @@ class OrgChartPerson(Strict):
 
 
 class OrgChartRequest(Strict):
-    people: list[OrgChartPerson]
+    people: Many[OrgChartPerson]
 
 
 class OrgChartChange(BaseModel):

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 
 from orgchart.errors import Invalid
 from procedures_app.api.rest.endpoint import Endpoint, answer
-from procedures_app.core.validation import Strict, parse
+from procedures_app.core.validation import Many, Strict, parse
 from procedures_app.transfer.exporting import FORMATS, export_zip
 from procedures_app.transfer.importing import import_uploads
 from procedures_app.transfer.report import ImportReport
@@ -28,7 +28,7 @@ class UploadedFile(Strict):
 
 
 class ImportRequest(Strict):
-    files: list[UploadedFile] = []
+    files: Many[UploadedFile] = []
     agent: str | None = Field(default=None, description="Gets them all, whatever their folders say.")
     publish: bool = False
     overwrite: bool = False

@@ -1,13 +1,14 @@
 """The values in a run's arguments and results, and which of them are particular to that run."""
 
-import json
 import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from orgchart.errors import Invalid, TooLarge
 from procedures_app.core.mining.steps import shell_line
 from procedures_app.core.mining.words import FILLER, name_words, word_set
 from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.validation import read_json
 
 _MOST_LEAVES = 2_000
 _MOST_RESULTS = 300
@@ -50,8 +51,8 @@ def structured(value: Any) -> Any:
         value = value[0].get("text")
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         try:
-            return json.loads(value)
-        except (ValueError, RecursionError):
+            return read_json(value)
+        except (Invalid, TooLarge):
             return value
     return value
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from orgchart.errors import Invalid
+from orgchart.errors import Invalid, TooLarge
 from procedures_app.core.validation import load_json
 
 _TEXT_PARTS = ("text", "input_text", "output_text")
@@ -53,12 +53,16 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def looks_like_json(value: Any) -> bool:
+    return isinstance(value, str) and value.lstrip().startswith(("{", "["))
+
+
 def json_or_text(value: Any) -> Any:
     """The object or list that a string holds; otherwise the value as it came."""
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+    if looks_like_json(value):
         try:
             return load_json(value)
-        except Invalid:
+        except (Invalid, TooLarge):
             pass
     return value
 

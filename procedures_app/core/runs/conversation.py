@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from orgchart.errors import Invalid, TooLarge
 from procedures_app.core import limits
-from procedures_app.core.runs.content import an_object, as_text, json_or_text, objects, result_of
+from procedures_app.core.runs.content import an_object, as_text, json_or_text, looks_like_json, objects, result_of
 from procedures_app.core.runs.transcript import ToolCall, ToolDefinition, Transcript, Turn
+from procedures_app.core.validation import check_value_count, count_values
 
 TOOL_NAME_LENGTH = 200
 _ERROR_TEXT = re.compile(
@@ -23,6 +24,7 @@ class Conversation:
         self._turns: list[Turn] = []
         self._tools: dict[str, ToolDefinition] = {}
         self._results = 0
+        self._values = 0  # In arguments that came as text, which the request's own count did not see.
         self._by_id: dict[str, ToolCall] = {}
         self._waiting: list[tuple[Any, ToolCall]] = []  # The latest reply's calls that have no result yet.
 
@@ -37,6 +39,9 @@ class Conversation:
     def call(self, tool: Any, arguments: Any, *, path: str, call_id: Any = None) -> ToolCall:
         """`path` is where the tool's name stands."""
         _check_count(len(self._calls) + 1)
+        if looks_like_json(arguments):
+            self._values += count_values(arguments)
+            check_value_count(self._values)
         call = ToolCall(tool=_tool_name(tool, path), arguments={} if arguments == "" else json_or_text(arguments))
         self._calls.append(call)
         self._waiting.append((call_id, call))

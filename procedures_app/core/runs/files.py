@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from orgchart.errors import Invalid
+from orgchart.errors import Invalid, TooLarge
 from procedures_app.core import limits
 from procedures_app.core.runs.formats import claude_code, messages, spans
 from procedures_app.core.validation import load_json
@@ -107,10 +107,16 @@ def _document(path: Path) -> Iterator[FileRun]:
         yield FileRun(place, problem=f"{_TOO_LARGE} Put many runs in a .jsonl file, one a line.")
         return
     run = _parsed(place, path.read_bytes())
-    if run.problem and "Extra data" in run.problem:  # One run a line, under the other extension.
+    # One run a line, under the other extension.
+    if run.problem and ("Extra data" in run.problem or _starts_with_a_whole_value(path)):
         yield from _lines(path)
     else:
         yield run
+
+
+def _starts_with_a_whole_value(path: Path) -> bool:
+    first = next(_lines(path), None)
+    return first is not None and not first.problem
 
 
 def _lines(path: Path) -> Iterator[FileRun]:
@@ -127,5 +133,5 @@ def _lines(path: Path) -> Iterator[FileRun]:
 def _parsed(place: str, data: bytes) -> FileRun:
     try:
         return FileRun(place, load_json(data))
-    except Invalid as refusal:
+    except (Invalid, TooLarge) as refusal:
         return FileRun(place, problem=refusal.message)

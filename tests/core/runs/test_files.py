@@ -88,3 +88,10 @@ def test_what_holds_no_runs_says_so(tmp_path):
     assert "no .json" in next(read_run_files([tmp_path])).problem
     assert "No such file" in next(read_run_files([tmp_path / "absent.jsonl"])).problem
     assert "no runs" in read(tmp_path, "empty.jsonl", "")[0].problem
+
+
+def test_lines_in_a_json_file_are_held_to_the_limit_on_values_one_by_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("procedures_app.core.limits.VALUES", 10)
+    line = '{"tool_calls": [{"tool": "a"}]}\n'
+    (tmp_path / "runs.json").write_text(line * 5 + str([0] * 11))
+    assert [bool(run.problem) for run in read_run_files([tmp_path / "runs.json"])] == [False] * 5 + [True]

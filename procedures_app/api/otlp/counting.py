@@ -1,0 +1,49 @@
+"""How many fields a protobuf message has. The library cannot say without building them, at a hundred times the size."""
+
+from contextlib import suppress
+from functools import cache
+
+from google.protobuf.descriptor import Descriptor
+
+_VARINT, _DELIMITED = 0, 2
+_FIXED_BYTES = {1: 8, 5: 4}
+
+
+def count_fields(body: bytes, kind: Descriptor, most: int) -> int:
+    """It stops once past `most`, or where the message is broken, which is for the library to say."""
+    count, at, end = 0, 0, len(body)
+    outer: list[tuple[Descriptor, int]] = []
+    with suppress(IndexError):
+        while count <= most:
+            while at >= end:
+                kind, end = outer.pop()
+            count += 1
+            tag, at = _varint(body, at)
+            if tag & 7 == _DELIMITED:
+                size, at = _varint(body, at)
+                if size and (inner := _messages_in(kind).get(tag >> 3)):
+                    outer.append((kind, end))
+                    kind, end = inner, at + size
+                else:
+                    at += size
+            elif tag & 7 == _VARINT:
+                _, at = _varint(body, at)
+            else:
+                at += _FIXED_BYTES.get(tag & 7, 0)
+    return count
+
+
+@cache
+def _messages_in(kind: Descriptor) -> dict[int, Descriptor]:
+    return {field.number: field.message_type for field in kind.fields if field.message_type}
+
+
+def _varint(body: bytes, at: int) -> tuple[int, int]:
+    if body[at] < 128:
+        return body[at], at + 1
+    value = 0
+    for place in range(10):
+        value |= (body[at + place] & 127) << 7 * place
+        if body[at + place] < 128:
+            return value, at + place + 1
+    raise IndexError
