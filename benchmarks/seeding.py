@@ -32,12 +32,14 @@ def seed(count: int) -> None:
     from orgchart.teams import find_team
     from procedures_app.lifecycle.create import create
     from procedures_app.lifecycle.publish import publish
+    from procedures_app.models import Job
 
     with transaction.atomic():
         actor = operator(find_team("bench"))
         OrgChartRow.objects.create(team_id=actor.team_id, email="manager@example.com", role="Manager")
         for number in range(count):
             publish(actor, create(actor, document(number)).pk, 1)
+        Job.objects.all().delete()  # Serving is measured with the worker idle.
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def facts_of(taken: list[str], calls: int, steps: list[Step], *, success: bool, 
 
 
 def _step_taken(matching: list[int], done: set[int], last: int, steps: list[Step]) -> int:
-    """Of the steps that name a call's tool, the one that it does. "Test again" is not done by testing before the fix."""
+    """Which of the steps that name a call's tool it does. "Test again" is not done by testing before the fix."""
     for earlier, index in zip([-1, *matching], matching, strict=False):
         is_next = (
             earlier < 0 or last > earlier or all(step.optional or not step.tools for step in steps[earlier + 1 : index])

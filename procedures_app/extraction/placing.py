@@ -67,7 +67,7 @@ def _written_by_people(run: Run) -> list[tuple[int, str, Profile | None]]:
     ]
 
 
-@cached(LRUCache(maxsize=5_000), lock=Lock())
+@cached(LRUCache(maxsize=25_000), lock=Lock())
 def _profile(pk: int, _sha256: str) -> Profile | None:
     """Of what agents get or, before that, of the draft. The hash is there to key the cache."""
     procedure = Procedure.objects.select_related("canonical").filter(pk=pk).first()

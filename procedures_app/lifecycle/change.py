@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from orgchart import audit
 from orgchart.actor import Actor
@@ -117,8 +117,10 @@ def next_generation(team_id: int) -> int:
     library = lock_team(team_id)
     library.generation += 1
     library.save(update_fields=["generation"])
-    moved = Usage.objects.filter(procedure__team_id=team_id).exclude(ranked_uses=F("uses"))
+    # Not a join, which would walk every procedure of the team to find the few that were used.
+    of_this_team = Exists(Procedure.objects.filter(pk=OuterRef("pk"), team_id=team_id))
+    moved = Usage.objects.filter(of_this_team, uses__gt=F("ranked_uses"))
     # Locked in key order, as a batch of uses locks them, or the two would deadlock on PostgreSQL.
-    locked = list(moved.select_for_update(of=["self"]).order_by("pk").values_list("pk", flat=True))
+    locked = list(moved.select_for_update().order_by("pk").values_list("pk", flat=True))
     Usage.objects.filter(pk__in=locked).update(ranked_uses=F("uses"))
     return library.generation
