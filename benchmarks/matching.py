@@ -1,11 +1,12 @@
 """How often the product's own matcher finds the right procedure, and how often it rightly finds none.
 
-uv run --extra semantic python benchmarks/matching.py
+uv run --extra semantic --with matplotlib python benchmarks/matching.py [PLOT.png]
 """
 
 import itertools
 import json
 import math
+import sys
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -53,7 +54,7 @@ def library(procedures: Rows, *, examples: bool) -> Actor:
     return actor
 
 
-def measure(procedures: Rows, requests: Rows, *, examples: bool) -> str:
+def measure(procedures: Rows, requests: Rows, *, examples: bool) -> tuple[float, str]:
     actor, names = library(procedures, examples=examples), {each["name"] for each in procedures}
     gains, right, null = [], [], []
     for each in requests:
@@ -64,17 +65,36 @@ def measure(procedures: Rows, requests: Rows, *, examples: bool) -> str:
             right.append(answer["best"] == wanted)
         else:
             null.append(answer["best"] is None)
-    return f"nDCG@5 {mean(gains):.3f}  best right {mean(right):.0%}" + (f"  null {mean(null):.0%}" if null else "")
+    said = f"nDCG@5 {mean(gains):.3f}  best right {mean(right):.0%}" + (f"  null {mean(null):.0%}" if null else "")
+    return mean(gains), said
+
+
+def plot(scores: dict[str, float], path: str) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 2.4), layout="constrained")
+    axes = figure.subplots()
+    axes.bar_label(axes.barh(list(scores), list(scores.values()), 0.6, color="#3b4fe0"), fmt="%.2f", padding=4)
+    axes.set(xlim=(0, 1), xlabel="nDCG@5 on 2,000 ToolE requests (higher is better)")
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
 
 
 def main() -> None:
     (procedures, requests), made_up = toole(), short()
     fewer = [each for number, each in enumerate(procedures) if number % 4]
     sets = {"ToolE": (procedures, requests), "ToolE less a quarter": (fewer, requests), "short, made up": made_up}
+    scores = {}
     for model, (name, data), examples in itertools.product(["none", "Xenova/all-MiniLM-L6-v2"], sets.items(), [0, 1]):
         settings.PROCLIB_EMBEDDING_MODEL = model
         method = ("words" if model == "none" else "semantic") + " with examples" * examples
-        print(f"{name:22}{method:24}{measure(*data, examples=bool(examples))}", flush=True)
+        score, said = measure(*data, examples=bool(examples))
+        print(f"{name:22}{method:24}{said}", flush=True)
+        if name == "ToolE":
+            scores[method] = score
+    if sys.argv[1:]:
+        plot(scores, sys.argv[1])
 
 
 if __name__ == "__main__":

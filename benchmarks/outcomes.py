@@ -7,6 +7,7 @@ import json
 import random
 import sys
 import time
+from collections import Counter
 from statistics import median
 
 from scratch import DATA
@@ -19,15 +20,15 @@ from orgchart.actor import Actor, operator
 from orgchart.teams import create_team
 from orgchart.tokens import create_token
 from procedures_app import tasks, visibility
+from procedures_app.core.following import facts_of
 from procedures_app.core.outcomes import Rate, is_clearly_worse
 from procedures_app.core.runs.reading import read_report
-from procedures_app.insights.scoring import score_run
 from procedures_app.insights.statistics import stats_of
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
 from procedures_app.lifecycle.safety import findings_in
-from procedures_app.models import Procedure, Run, Use
+from procedures_app.models import Mark, Procedure, ProcedureVersion, Run, Score, Use
 from procedures_app.runs.intake import report_run
 from procedures_app.serving import uses
 from procedures_app.serving.invoke import invoke
@@ -103,20 +104,33 @@ def scan() -> None:
         print(f"  {name}: {finding.path}, line {finding.line} ({finding.rule})")
 
 
+@transaction.atomic
+def _fill(actor: Actor, version: ProcedureVersion, size: int, chance: random.Random) -> None:
+    """The rows that the worker would leave after so many runs, written in bulk."""
+    score, steps = Score.objects.create(procedure=version.procedure, number=1), version.document.steps
+    taken = [chance.choices("abcdefgh", k=chance.randint(2, 20)) for _ in range(size)]
+    runs = Run.objects.bulk_create(
+        Run(team_id=actor.team_id, run_id=str(number), steps=each, calls=len(each), success=chance.random() < 0.8)
+        for number, each in enumerate(taken)
+    )
+    Use.objects.bulk_create(Use(team_id=actor.team_id, version=version, joined=run, at=run.received_at) for run in runs)
+    marks = Mark.objects.bulk_create(
+        Mark(
+            run=run, score=score, facts=facts_of(run.steps, run.calls, steps, success=run.success, self_reported=False)
+        )
+        for run in runs
+    )
+    score.counts = Counter(fact for mark in marks for fact in mark.facts)
+    score.save()
+
+
 def stats() -> None:
-    """The runs are written directly, and scored by the worker's own code."""
     asks = {}
     for size in 1_000, 100_000:
         actor, chance = operator(create_team(f"stats-{size}")), random.Random(0)
         draft = {"name": "job", "description": "Job.", "steps": [{"title": t, "tools": [t]} for t in "abcde"]}
         version = publish(actor, create(actor, draft).pk, 1).canonical
-        for number in range(size):
-            taken = chance.choices("abcdefgh", k=chance.randint(2, 20))
-            whose = {"team_id": actor.team_id, "run_id": str(number)}
-            with transaction.atomic():
-                run = Run.objects.create(**whose, steps=taken, calls=len(taken), success=chance.random() < 0.8)
-                Use.objects.create(**whose, version=version, at=run.received_at)
-                score_run(run.pk)
+        _fill(actor, version, size, chance)
         client = Client(headers={"Authorization": f"Bearer {create_token(actor, ['curate'])[1]}", "Host": "localhost"})
         asks[size] = client, f"/api/v1/library/{version.procedure_id}/stats"
     times: dict[int, list[float]] = {size: [] for size in asks}

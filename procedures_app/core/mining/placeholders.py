@@ -43,10 +43,6 @@ _OBJECT = re.compile(r" (the|an?|my|our|me|all|up|out|this|these|<(?!last_name|s
 _ORDINARY = FILLER | ACTING_VERBS | READING_VERBS | _OPENERS
 
 
-def generalise_request(transcript: Transcript) -> str:
-    return Placeholders(transcript).generalise(opening_request(transcript))
-
-
 def opening_request(transcript: Transcript) -> str:
     """What was asked: the request, or the user's next turn when the request is only a greeting."""
     said = [transcript.request, *(turn.text for turn in transcript.turns if turn.role == "user")][:4]

@@ -35,11 +35,6 @@ def step_sequence(transcript: Transcript) -> list[str]:
     return [step for call in transcript.tool_calls for step in steps_of(call)]
 
 
-def step_of(call: ToolCall) -> str | None:
-    """A call's step (the first, when a shell line holds several), or None when it is no part of the job."""
-    return next(iter(steps_of(call)), None)
-
-
 def steps_of(call: ToolCall) -> list[str]:
     tool = " ".join("".join(filter(str.isprintable, call.tool[:128])).split())
     if not tool or own_tool(tool) or re.sub(r"[^a-z]", "", bare_name(tool).lower()) in _SCRATCH:

@@ -1,6 +1,6 @@
 import pytest
 
-from procedures_app.core.mining.placeholders import generalise_request
+from procedures_app.core.mining.placeholders import Placeholders
 from procedures_app.core.runs.transcript import ToolCall, Transcript
 
 CALLS = [
@@ -26,4 +26,4 @@ CALLS = [
     ],
 )
 def test_a_request_keeps_its_meaning_and_loses_its_values(asked, general):
-    assert generalise_request(Transcript(request=asked, tool_calls=CALLS)) == general
+    assert Placeholders(Transcript(request=asked, tool_calls=CALLS)).generalise(asked) == general
