@@ -64,3 +64,10 @@ def test_a_form_opened_before_switching_teams_is_not_applied_to_the_new_team(own
     client.post("/admin/teams/", {"team": "other"})
     assert client.post("/admin/orgchart/apitoken/add/", {"can": "use", "for_team": "acme"}).status_code == 409
     assert not ApiToken.objects.exists()
+
+
+def test_the_lockout_page_has_the_admins_styles(owner):
+    for _ in range(5):
+        answer = Client().post("/admin/login/", {"username": owner.label, "password": "wrong"})
+    assert answer.status_code == 429
+    assert "proclib/admin.css" in answer.text and "30 minutes" in answer.text
