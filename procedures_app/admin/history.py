@@ -31,6 +31,8 @@ _PAST_TENSE = {
     "restore": "Restored",
     "move": "Moved",
     "merge": "Merged",
+    "purge": "A version was purged",
+    "scrub": "A secret was taken out",
     "pin": "Pinned",
     "unpin": "Unpinned",
 }
@@ -41,6 +43,7 @@ def history(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpRes
     page = Paginator(procedure.history.all(), _RECORDS_A_PAGE).get_page(request.GET.get("page"))
     versions = list(visibility.versions_of(procedure))
     context = {"versions": versions, "records": [_entry(record) for record in page], "page": page}
+    context["may_purge"] = actor.is_superuser
     return show(request, "procedure/history", "History", **context, **frame(procedure, "history"))
 
 

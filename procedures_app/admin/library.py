@@ -15,7 +15,7 @@ from orgchart.admin.choices import agent_filter, list_filter
 from orgchart.admin.pages import badge
 from orgchart.admin.site import site
 from procedures_app import visibility
-from procedures_app.admin import editor, history, housekeeping, outcomes, reading, releasing, review, transfer
+from procedures_app.admin import editor, history, housekeeping, outcomes, purging, reading, releasing, review, transfer
 from procedures_app.admin.frame import scope_words, state_badge
 from procedures_app.core.scopes import SCOPE_LABELS
 from procedures_app.insights.statistics import canonical_rates
@@ -49,6 +49,7 @@ class ProcedureAdmin(TeamAdmin):
         "publish": releasing.publish_page,
         "unpublish": releasing.unpublish_page,
         "rollback": releasing.rollback_page,
+        "purge": purging.purge_page,
         "delete": housekeeping.delete_page,
         "restore": housekeeping.restore_page,
         "move": housekeeping.move_page,

@@ -34,11 +34,8 @@ class Purged:
 
 def purge(actor: Actor, procedure_id: int, number: int, reason: str, *, secret: str = "") -> Purged:
     """`secret` is for one that the scan does not find. The version keeps its number and hash."""
-    if not actor.is_superuser:
-        raise Forbidden("Only a superuser may purge a version.")
     procedure = visibility.curated_procedure(actor, procedure_id)
-    version = visibility.version_of(procedure, number)
-    document = _purgeable(procedure, version)
+    version, document = purgeable(actor, procedure, number)
     files = file_texts(actor.team_id, document)
     secrets = _secrets_in(
         [*(text for _, text in texts_of(document)), *files.values()], check_text("secret", secret).strip()
@@ -59,7 +56,7 @@ def purge(actor: Actor, procedure_id: int, number: int, reason: str, *, secret: 
     runs = scrub_runs(actor.team_id, procedure.name, everywhere=distinctive, where_loaded=everything)
 
     with change.changing(actor, procedure_id, put_away_too=True) as procedure:
-        _purgeable(procedure, version)
+        purgeable(actor, procedure, number)
         ProcedureVersion.objects.filter(pk=version.pk).update(text="")
         if procedure.draft_sha256 == version.sha256 or not secrets:
             change.set_draft(procedure, everything.document(procedure.draft, own_files | leaking))
@@ -76,12 +73,16 @@ def purge(actor: Actor, procedure_id: int, number: int, reason: str, *, secret: 
     return Purged(summary + (f" The secret is also in {', '.join(also_in)}: purge those too." * bool(also_in)), also_in)
 
 
-def _purgeable(procedure: Procedure, version: ProcedureVersion) -> Document:
+def purgeable(actor: Actor, procedure: Procedure, number: int) -> tuple[ProcedureVersion, Document]:
+    """The version and its text, or the reason that it cannot be purged."""
+    if not actor.is_superuser:
+        raise Forbidden("Only a superuser may purge a version.")
+    version = visibility.version_of(procedure, number)
     if procedure.canonical_id == version.pk:
         raise Conflict("Agents get this version now. Unpublish it, roll back or publish a clean one first.")
     if (document := version.document) is None:
         raise Conflict(f"Version {version.number} has already been purged.", code="purged")
-    return document
+    return version, document
 
 
 def _secrets_in(texts: list[str], named: str) -> set[str]:

@@ -27,7 +27,7 @@ QUERY = "?version=1&before=1&after=2"
 # About one row, whose kind is given: an outsider is told that there is no such thing.
 ROW_PAGES = {
     **dict.fromkeys([PROCEDURE + page for page in ("detail", "preview", "change", "history", "compare")], "procedure"),
-    **dict.fromkeys([PROCEDURE + page for page in ("copy", "publish", "unpublish", "rollback")], "procedure"),
+    **dict.fromkeys([PROCEDURE + page for page in ("copy", "publish", "unpublish", "rollback", "purge")], "procedure"),
     **dict.fromkeys(
         [PROCEDURE + page for page in ("delete", "restore", "move", "pin", "outcomes", "decide")], "procedure"
     ),
@@ -50,6 +50,7 @@ TEAM_PAGES = [
     *("password_change", "password_change_done", "jsi18n"),
 ]
 LOGIN_PAGES = ["login", "logout"]  # In test_login.py.
+SUPERUSER_ONLY = ["teams_add", PROCEDURE + "purge"]
 POST_ONLY = [PROCEDURE + "restore", PROCEDURE + "pin", PROCEDURE + "decide", RUN + "label", RUN + "retry"]
 
 
@@ -107,7 +108,7 @@ def test_every_admin_url_has_a_case_here():
 def test_a_curator_opens_every_page_and_markup_shows_as_text(rows, browser):
     for name in [*ROW_PAGES, *TEAM_PAGES]:
         response = browser.get(url(name, rows))
-        assert response.status_code == (405 if name in POST_ONLY else 403 if name == "teams_add" else 200), name
+        assert response.status_code == (405 if name in POST_ONLY else 403 if name in SUPERUSER_ONLY else 200), name
         if response.status_code == 200 and "html" in response["Content-Type"]:
             assert WORD in response.text, name
             assert "<img src=x" not in response.text, name

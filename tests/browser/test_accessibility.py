@@ -12,7 +12,7 @@ from procedures_app.tasks import run_due_jobs
 from proclib.demo.team import add_demo
 from tests.admin.test_every_page import POST_ONLY, ROW_PAGES, TEAM_PAGES, url
 
-NOT_PAGES = {*POST_ONLY, "jsi18n", "teams_add", "orgchart_auditevent_export"}
+NOT_PAGES = {*POST_ONLY, "jsi18n", "orgchart_auditevent_export"}
 
 
 def serious_faults(page):
@@ -22,7 +22,9 @@ def serious_faults(page):
 
 
 def demo_addresses(user):
-    """Leaves `user` a curator of the demo alone."""
+    """Leaves `user` a superuser, and a member of the demo alone."""
+    user.is_superuser = True
+    user.save()
     add_demo()
     for _ in range(2):  # Learning schedules more work for later.
         Job.objects.update(due_at=timezone.now())

@@ -63,7 +63,7 @@ class WordIndex:
 
 def _share_of_a_count(lengths: NDArray[np.float32], counted: NDArray[np.bool_], total: int) -> NDArray[np.float32]:
     usual = max(1.0, float((lengths * counted).sum()) / total)
-    return 1 / (1 - _LENGTH_PENALTY + _LENGTH_PENALTY / usual * lengths)
+    return np.reciprocal(1 - _LENGTH_PENALTY + _LENGTH_PENALTY / usual * lengths, dtype=np.float32)
 
 
 def _rarity(having: int, total: int) -> float:
