@@ -1,0 +1,162 @@
+"""Made-up runs, clients that send them until they are taken, and the books that must balance afterwards."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import httpx
+
+from tests.live import wait_for
+
+CLIENTS = 8
+PRIVATE = "Zanzibar"  # In every run's request, arguments and results, and so in no log.
+_JOBS = [
+    (verb, thing)
+    for thing in ("order", "invoice", "parcel", "ticket", "booking", "licence", "payment", "contract")
+    for verb in ("cancel", "refund", "update", "delete", "approve")
+]
+
+
+def made_up_document(name="refund-order", **keys):
+    """Not the one in `tests.cast`, which needs Django set up. The benchmark has none."""
+    return {"name": name, "description": "Refund an order.", "steps": [{"title": "Refund it"}], **keys}
+
+
+def made_up_run(number, job=None):
+    """One of five jobs unless `job` names one of forty. Every seventh run fails."""
+    verb, thing = _JOBS[number % 5 * 6 if job is None else job]
+    arguments = {f"{thing}_id": f"{PRIVATE}{number}"}
+    calls = [{"tool": f"{each}_{thing}", "arguments": arguments, "result": arguments} for each in ("get", verb)]
+    request = f"Please {verb} {thing} {PRIVATE}{number}"
+    return {"id": f"run-{number}", "success": number % 7 != 6, "request": request, "tool_calls": calls}
+
+
+class Senders:
+    def __init__(self, live, token):
+        self._client, self._pool = live.client(token), ThreadPoolExecutor(CLIENTS)
+        self._closed = False
+        self.answers = []  # Of each 2xx: the run's id, the status and the seconds that this try took.
+        self.retries = []
+
+    def close(self):
+        self._closed = True
+        self._pool.shutdown(cancel_futures=True)
+
+    def start(self, runs):
+        """Gives a function that waits until every run has had a 2xx."""
+        sending = [self._pool.submit(self._send, run) for run in runs]
+        return lambda: [each.result(timeout=180) for each in sending]
+
+    def send(self, runs):
+        return self.start(runs)()
+
+    def _send(self, run):
+        while not self._closed:
+            began = time.monotonic()
+            try:
+                response = self._client.post("/api/v1/runs", json=run)
+            except httpx.TransportError:
+                response = None
+            if response is not None and response.status_code != 503:
+                assert response.is_success, response.text
+                self.answers.append((run["id"], response.status_code, seconds := time.monotonic() - began))
+                return seconds
+            self.retries.append(run["id"])
+            time.sleep(0.2)
+        return None
+
+
+@contextmanager
+def agent_reading(live, token):
+    """Reads `refund-order` in every way, again and again. Gives a growing list of each answer's status and seconds."""
+    client, answers, done = live.client(token), [], threading.Event()
+
+    def read():
+        while not done.wait(0.02):
+            for response in (
+                client.get("/api/v1/index"),
+                client.get("/api/v1/procedures/refund-order"),
+                client.post("/api/v1/procedures/refund-order/invoke"),
+                client.post("/api/v1/match", json={"request": "Refund an order."}),
+            ):
+                answers.append((response.status_code, response.elapsed.total_seconds()))
+
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(read)
+        try:
+            yield answers
+        finally:
+            done.set()
+        reading.result()
+
+
+def import_and_publish(client, names):
+    files = [{"path": f"{name}.proc", "content": json.dumps(made_up_document(name))} for name in names]
+    response = client.post("/api/v1/import", json={"files": files, "publish": True}, timeout=600)
+    assert response.json()["counts"]["new"] == len(files), response.text[:500]
+
+
+def rows(live, query):
+    """Straight from the database, where `@` stands for the prefix of the tables' names."""
+    query = query.replace("@", "procedures_app_")
+    if live.env.get("DATABASE_URL"):
+        import psycopg
+
+        database = psycopg.connect(live.env["DATABASE_URL"])
+    else:
+        database = sqlite3.connect(live.home / "library.sqlite3", timeout=30)
+    with closing(database), database:
+        return database.execute(query).fetchall()
+
+
+def count(live, table_and_condition):
+    return rows(live, f"SELECT count(*) FROM {table_and_condition}")[0][0]
+
+
+def settled(live):
+    return count(live, "@run WHERE status <> 'pending'")
+
+
+def wait_until_learned(live, seconds=120):
+    def left():
+        return count(live, "@job WHERE kind IN ('learn', 'score')")
+
+    wait_for(lambda: not left(), seconds, lambda: f"{left()} jobs:\n{live.output[-3000:]}")
+
+
+def check_the_books(live, token, runs):
+    """Each run is stored, ended and counted once, and each job has one draft. Gives how many ended each way."""
+    client = live.client(token)
+    stored = _listed(client, "/api/v1/runs?limit=500")
+    expected = sorted((run["id"], "learned" if run["success"] else "skipped") for run in runs)
+    assert sorted((run["id"], run["status"]) for run in stored) == expected
+
+    by_job = Counter(run["tool_calls"][-1]["tool"] for run in runs if run["success"])
+    drafts = _listed(client, "/api/v1/library?state=draft")
+    assert sorted((each["draft"]["steps"][-1]["tools"][0], each["evidence_runs"]) for each in drafts) == sorted(
+        by_job.items()
+    )
+    # These are running totals, so a run that was learned twice would show here and nowhere else.
+    lessons = {pk: counts for pk, *counts in rows(live, "SELECT procedure_id, successes, failures FROM @lesson")}
+    for draft in drafts:
+        successes = draft["evidence_runs"]
+        failures = count(live, f"@run WHERE job_of_id = {draft['id']} AND NOT success")
+        tallies = [json.loads(each) if isinstance(each, str) else each for each in lessons[draft["id"]]]
+        assert [tally.get("run", 0) for tally in tallies] == [successes, failures]
+        assert rows(live, f"SELECT sum(runs) FROM @pattern WHERE procedure_id = {draft['id']}") == [(successes,)]
+        score = client.get(f"/api/v1/library/{draft['id']}/stats").json()["without_procedure"]
+        assert (score["successes"], score["runs"]) == (successes, successes + failures)
+    assert count(live, "@evidence") == len(runs)
+    return Counter(run["status"] for run in stored)
+
+
+def _listed(client, url):
+    results = []
+    while url:
+        page = client.get(url).raise_for_status().json()
+        results, url = results + page["results"], page["next"]
+    return results
