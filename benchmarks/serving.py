@@ -27,6 +27,8 @@ from benchmarks.load import alternate, milliseconds, rate
 from benchmarks.seeding import document, words
 from tests.live import Live, free_port, wait_for
 
+_LIST = "/admin/procedures_app/procedure/"
+
 
 @contextmanager
 def ours(size: int) -> Iterator[tuple[Live, str]]:
@@ -146,7 +148,9 @@ def _work(live: Live, token: str, size: int) -> dict[str, Callable[[], float]]:
         "304": unchanged,
         "match": lambda: milliseconds(match, requests),
         "match after a publish": lambda: median(map(after_publishing, requests[:9])),
-        "admin list": lambda: milliseconds(admin.get, ["/admin/procedures_app/procedure/"] * 7),
+        "admin list": lambda: milliseconds(admin.get, [_LIST] * 7),
+        "admin list by uses": lambda: milliseconds(admin.get, [f"{_LIST}?o=-5"] * 7),
+        "admin search": lambda: milliseconds(admin.get, [f"{_LIST}?q=task-7"] * 7),
     }
 
 
