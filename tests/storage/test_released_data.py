@@ -1,0 +1,38 @@
+"""What an earlier release stored opens whole: as its database, migrated, and as its backup, restored."""
+
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.live import Live
+from tests.storage.snapshot import RELEASED, read_whole
+
+NAMES = sorted(path.stem for path in RELEASED.glob("*.backup"))
+
+
+def only_keys_of(old, new):
+    """A later release may add keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: only_keys_of(old[key], new[key]) for key in old if key in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(only_keys_of, old, new))
+    return new
+
+
+@pytest.mark.parametrize("stored_as", ["database", "backup"])
+@pytest.mark.parametrize("name", NAMES)
+def test_released_data_reads_the_same(tmp_path, name, stored_as):
+    stored = json.loads(gzip.decompress((RELEASED / f"{name}.json.gz").read_bytes()))
+    with Live(tmp_path, **({"DATABASE_URL": ""} if stored_as == "database" else {})) as live:
+        if stored_as == "backup":
+            live.run("restore", RELEASED / f"{name}.backup")
+        else:
+            live.home.mkdir()
+            with closing(sqlite3.connect(live.home / "library.sqlite3")) as database:
+                database.executescript(stored["sql"])
+        live.run("verify")
+        answers = read_whole(live.serve("--no-worker").client(stored["token"]))
+    assert only_keys_of(stored["answers"], answers) == stored["answers"]
