@@ -18,6 +18,7 @@ from procedures_app.models import Job, Run
 from procedures_app.runs.erase import teams_with_expired_runs
 
 RUN_JOB = "proclib.run_job"
+_A_BATCH = 100
 
 # Each takes the job's subject, and may be called again for the same one.
 _HANDLERS = {
@@ -73,9 +74,10 @@ def _give_up(job: Job, why: str) -> None:
 def run_due_jobs(team_id: int | None = None, after_each: Callable[[Job], object] = lambda job: None) -> None:
     """Do the work in this process, under the same leases, so that it is safe beside a running worker."""
     scope = {} if team_id is None else {"team_id": team_id}
-    while job := jobs.due().filter(**scope).order_by("due_at", "id").first():
-        run_job(job.pk)
-        after_each(job)
+    while batch := list(jobs.due().filter(**scope).order_by("due_at", "id")[:_A_BATCH]):
+        for job in batch:
+            run_job(job.pk)
+            after_each(job)
 
 
 def queue_upkeep() -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -49,7 +50,12 @@ class Labelled(NamedTuple):
 
 
 def is_secret_name(name: str) -> bool:
-    words = " ".join(_WORD.findall(name[-80:])).lower()
+    return _ends_like_a_secret_name(name[-80:])
+
+
+@lru_cache(maxsize=4_096)  # A run's results repeat the same few keys.
+def _ends_like_a_secret_name(ending: str) -> bool:
+    words = " ".join(_WORD.findall(ending)).lower()
     return bool(_SECRET_NAME.search(words)) and not _HARMLESS_NAME.search(words)
 
 

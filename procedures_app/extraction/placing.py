@@ -23,7 +23,9 @@ def place(run: Run, observation: Observation) -> int | None:
     """The id of the procedure whose job the run did or, if it failed, tried to do."""
     sketch, written = observation.sketch, _written_by_people(run)
     jobs = _shortlist(run, sketch, {pk for pk, _, _ in written})
-    loaded = observation.invoked.union(uses_naming(run).values_list("version__procedure__name", flat=True))
+    loaded = observation.invoked
+    if written:  # Only what a person has published can have been used.
+        loaded = loaded.union(uses_naming(run).values_list("version__procedure__name", flat=True))
     scores = fitting_jobs(sketch, jobs)
     for pk, source, profile in written:
         invoked = profile is not None and profile.name in loaded

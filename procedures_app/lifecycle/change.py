@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from orgchart import audit
 from orgchart.actor import Actor
@@ -82,13 +82,13 @@ def _check_files_are_stored(team_id: int, document: Document) -> None:
             raise Invalid.at(f"draft.files.{index}", "No stored file has this hash and size. Import it as a skill.")
 
 
-def _holder_of(name: str, procedure: Procedure) -> Procedure | None:
+def _holders_of(name: str, procedure: Procedure) -> QuerySet[Procedure]:
     namesakes = Procedure.objects.filter(team_id=procedure.team_id, agent=procedure.agent_id, name=name)
-    return namesakes.exclude(state=Procedure.State.DISMISSED).exclude(pk=procedure.pk).first()
+    return namesakes.exclude(state=Procedure.State.DISMISSED).exclude(pk=procedure.pk)
 
 
 def check_name_is_free(procedure: Procedure) -> None:
-    if holder := _holder_of(procedure.name, procedure):
+    if holder := _holders_of(procedure.name, procedure).first():
         problem = f"The name {holder.name} is taken"
         problem += " by an archived procedure, which you can restore." if holder.state == "archived" else "."
         raise Conflict(problem, code="name_taken", fields={"draft.name": [problem]})
@@ -96,7 +96,7 @@ def check_name_is_free(procedure: Procedure) -> None:
 
 def under_a_free_name(document: Document, procedure: Procedure) -> Document:
     name, count = document.name, 1
-    while _holder_of(name, procedure):
+    while _holders_of(name, procedure).exists():
         count += 1
         name = f"{document.name[: NAME_LENGTH - len(str(count)) - 1].rstrip('-')}-{count}"
     return document.model_copy(update={"name": name})

@@ -118,7 +118,7 @@ def _introduced(match: re.Match[str]) -> str:
 
 def _unless_an_id(match: re.Match[str]) -> str:
     word = match[0]
-    if word.startswith("<"):
+    if word.isalpha() or word.startswith("<"):
         return word
     if re.fullmatch(r"[\d.]+(st|nd|rd|th)?", word):
         return "<number>"

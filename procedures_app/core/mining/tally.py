@@ -6,6 +6,7 @@ and a draft outlives the contents of its runs. The kinds of fact are listed in `
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 _MOST_FACTS = 4_000
@@ -45,12 +46,16 @@ class Tally:
     def __init__(self, counts: Mapping[str, int]) -> None:
         self.counts = counts
         self.runs = counts.get("run", 0)
-        self._starting: dict[tuple[str, ...], list[tuple[list[str], int]]] = defaultdict(list)
-        for key, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+
+    @cached_property
+    def _starting(self) -> dict[tuple[str, ...], list[tuple[list[str], int]]]:
+        starting: dict[tuple[str, ...], list[tuple[list[str], int]]] = defaultdict(list)
+        for key, count in sorted(self.counts.items(), key=lambda item: (-item[1], item[0])):
             kind, *parts = key.split("\t")
-            self._starting[kind,].append((parts, count))
+            starting[kind,].append((parts, count))
             if parts:
-                self._starting[kind, parts[0]].append((parts, count))
+                starting[kind, parts[0]].append((parts, count))
+        return starting
 
     def count(self, *parts: str) -> int:
         return self.counts.get("\t".join(parts), 0)

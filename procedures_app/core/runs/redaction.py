@@ -57,6 +57,7 @@ class _Redactor:
 
     def __init__(self, repeats: Iterable[str] = ()) -> None:
         self.found: set[str] = set()
+        self._cleaned: dict[str, str] = {}
         self._repeats = set(repeats)
         # By longest word, so that a run with thousands of secrets still takes one pass.
         self._places: dict[str, set[tuple[int, int]]] = defaultdict(set)
@@ -107,12 +108,14 @@ class _Redactor:
         return text if cleaned == held else json.dumps(cleaned, ensure_ascii=False)
 
     def _clean_text(self, text: str) -> str:
-        parts, done = [], 0
-        for start, end in sorted(self._repeated(text) if self._repeats else self._secrets(text)):
-            if start >= done:
-                parts += [text[done:start], REDACTED]
-            done = max(done, end)
-        return "".join([*parts, text[done:]])
+        if text not in self._cleaned:  # Most keys, and many values, come many times in a run.
+            parts, done = [], 0
+            for start, end in sorted(self._repeated(text) if self._repeats else self._secrets(text)):
+                if start >= done:
+                    parts += [text[done:start], REDACTED]
+                done = max(done, end)
+            self._cleaned[text] = "".join([*parts, text[done:]])
+        return self._cleaned[text]
 
     def _secrets(self, text: str) -> Iterator[tuple[int, int]]:
         for start, end, certain in labelled_values(text):
