@@ -177,7 +177,8 @@ EXCESSES = {
         "POST /api/v1/match", _json(lambda: dict.fromkeys(range(_MANY), 0)), 400, "unknown"
     ),
     "a million wrong icons, MCP": Excess("POST /mcp", _list_of(b"0", _MANY, inside=_HELLO), 200, "-32602"),
-    "a million wrong values, GraphQL": Excess("POST /graphql", _list_of(b"0", _MANY, inside=_CREATE), 200, "bad_query"),
+    "a million wrong values, GraphQL": Excess("POST /graphql", _list_of(b"0", _MANY, inside=_CREATE), 200, "100,000"),
+    "many wrong values, GraphQL": Excess("POST /graphql", _list_of(b"0", 99_000, inside=_CREATE), 200, "bad_query"),
     "a document of tiny values": Excess(_LIBRARY, _list_of(b'"a"', _MANY, inside=_draft(pitfalls="@")), 413, "1 MB"),
 }
 PAST_THE_BACKLOG = Excess(_RUNS, _json(lambda: made_up_run(1)), 429, "50,000")

@@ -34,6 +34,7 @@ def execute(actor: Actor, query: str, variables: dict[str, Any] | None, operatio
     try:
         if not query:
             raise Invalid.at("query", "This may not be blank.")
+        limits.check_variables(variables)
         # Given several operations and no name, strawberry would run the first.
         if get_operation_ast(limits.parse_within_limits(query), operation or None) is None:
             raise Invalid.at("operationName", "Send one operation, or name one of those in the query.")

@@ -1,5 +1,6 @@
 """How much one query may ask of the parser and the database."""
 
+import json
 from collections import Counter
 from typing import Any
 
@@ -7,7 +8,7 @@ from graphql import DocumentNode, FieldNode, FragmentDefinitionNode, FragmentSpr
 
 from orgchart.errors import Invalid, TooLarge
 from procedures_app.core import limits
-from procedures_app.core.validation import check_storable
+from procedures_app.core.validation import check_storable, count_values
 
 DEPTH = 8
 ALIASES = 15
@@ -16,6 +17,7 @@ _TOKENS = 2_000
 _SELECTIONS = 2_000
 _REPEATS = 20  # Validation compares every pair of one field's repeats.
 _DIGITS = 100
+_VALUES = 100_000  # Coercing a million takes seconds.
 
 _OPENING = {TokenKind.BRACE_L, TokenKind.BRACKET_L, TokenKind.PAREN_L}
 _CLOSING = {TokenKind.BRACE_R, TokenKind.BRACKET_R, TokenKind.PAREN_R}
@@ -30,6 +32,11 @@ def parse_within_limits(query: str) -> DocumentNode:
     document = parse(query, no_location=True)
     _check_selections(document)
     return document
+
+
+def check_variables(variables: dict[str, Any] | None) -> None:
+    if count_values(json.dumps(variables)) > _VALUES:
+        raise TooLarge(f"The variables are over the limit of {_VALUES:,} values.")
 
 
 def _check_tokens(query: str) -> None:
