@@ -21,12 +21,18 @@ def new_password(user: User) -> str:
     return password
 
 
+def stored_login(typed: str) -> str:
+    """Our own logins are in lower case, but `createsuperuser` keeps capitals."""
+    user = User.objects.filter(username__iexact=typed).order_by("pk").first()
+    return user.username if user else typed.lower()
+
+
 @transaction.atomic
 def add_curator(actor: Actor, email: str) -> str | None:
     """The new user's password; None for someone who already has a login, which is left as it is."""
     actor.require("curate")
     email = check_text("email", clean_email(email), at_most=150)
-    user, is_new = User.objects.get_or_create(username=email, defaults={"email": email, "is_staff": True})
+    user, is_new = User.objects.get_or_create(username=stored_login(email), defaults={"email": email, "is_staff": True})
     if Membership.objects.filter(team_id=actor.team_id, user=user).exists():
         raise Conflict(f"{email} already curates this team.", fields={"email": ["Already a curator of this team."]})
     membership = Membership(team_id=actor.team_id, user=user)
@@ -52,10 +58,10 @@ def remove_curator(actor: Actor, email: str) -> None:
 @transaction.atomic
 def reset_password(email: str) -> str:
     """Also lifts a lockout. For the command line only: one team's curator must not take over another team's login."""
-    user = User.objects.filter(username=check_text("email", email).strip().lower()).first()
+    user = User.objects.filter(username=stored_login(check_text("email", email).strip())).first()
     if user is None:
         raise NotFound(f"There is no user {email}.")
-    unlock(username=user.username)
+    unlock(username=user.username.lower())
     for team in teams_of(user):
         audit.record(operator(team), "curator.reset", user.username)
     return new_password(user)

@@ -40,6 +40,11 @@ class NotFound(Refusal):
     code = "not_found"
 
 
+class WrongMethod(Refusal):
+    status = 405
+    code = "method_not_allowed"
+
+
 class Conflict(Refusal):
     status = 409
     code = "conflict"

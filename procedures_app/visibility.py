@@ -12,6 +12,7 @@ from orgchart.errors import NotFound
 from orgchart.text import UNSTORABLE
 from procedures_app import catalogue
 from procedures_app.catalogue import Listing
+from procedures_app.core.document import Document
 from procedures_app.core.scopes import scopes_seen_by
 from procedures_app.models import Procedure, ProcedureVersion, Run
 
@@ -120,3 +121,15 @@ def reachable_run(actor: Actor, run_id: str, *, lock: bool = False) -> Run:
     if run is None:
         raise NotFound("No run with that id is available to you.")
     return run
+
+
+def document_of(procedure: Procedure, number: int | None) -> Document:
+    """Of that version, or with None, of the draft."""
+    document = procedure.draft if number is None else version_of(procedure, number).document
+    if document is None:
+        raise NotFound(f"The text of version {number} has been purged.")
+    return document
+
+
+def learned_drafts(actor: Actor) -> QuerySet[Procedure]:
+    return curated_procedures(actor).filter(source=Procedure.Source.EXTRACTED, state=Procedure.State.DRAFT)

@@ -49,7 +49,6 @@ INSTALLED_APPS = [
     "procedures_app",
     "orgchart",
     "unfold",
-    "unfold.contrib.simple_history",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.contrib.auth.forms import UsernameField
-from django.contrib.auth.models import User
 from django.http import HttpRequest
 from unfold.forms import AuthenticationForm
+
+from orgchart.curators import stored_login
 
 
 def login_of(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
@@ -18,7 +19,4 @@ class LoginForm(AuthenticationForm):
     error_messages = {**AuthenticationForm.error_messages, "invalid_login": "That email or password is wrong."}
 
     def clean_username(self) -> str:
-        typed = self.cleaned_data["username"].lower()
-        # `createsuperuser` keeps capitals.
-        user = User.objects.filter(username__iexact=typed).order_by("pk").first()
-        return user.username if user else typed
+        return stored_login(self.cleaned_data["username"])

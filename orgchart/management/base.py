@@ -36,7 +36,7 @@ def prepare_database() -> None:
         if needs_migrating():
             raise CommandError("The database is not up to date. Run: proclib migrate")
         return
-    settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_home()
     with FileLock(settings.PROCLIB_HOME / "migrate.lock"):
         if needs_migrating():
             call_command("migrate", verbosity=0, interactive=False)
@@ -45,3 +45,7 @@ def prepare_database() -> None:
 def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def make_home() -> None:
+    settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)

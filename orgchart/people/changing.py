@@ -54,15 +54,13 @@ def edit_person(
 
 
 @transaction.atomic
-def remove_person(actor: Actor, email: str) -> Plan:
+def remove_person(actor: Actor, email: str) -> None:
     """Their tokens are revoked, and their reports are left with no manager."""
     chart = _locked_chart(actor)
     email = _known(chart, email)
     rest = {key: each._replace(manager="") if each.manager == email else each for key, each in chart.items()}
     del rest[email]
-    plan = _plan(actor, chart, rest)
-    save(actor, plan, "changed")
-    return plan
+    save(actor, _plan(actor, chart, rest), "changed")
 
 
 def _locked_chart(actor: Actor) -> dict[str, Person]:

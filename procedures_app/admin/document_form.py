@@ -70,7 +70,7 @@ _LISTS = {
         {
             "title": _Cell("Title"),
             "details": _Cell("Details"),
-            "tools": _Cell("Tools that do it, one on each line", []),
+            "tools": _Cell("Tools, one per line", []),
             "optional": _Cell("Needed", False, choices={"": "Always", "yes": "Optional"}),
         },
     ),

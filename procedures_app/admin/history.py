@@ -10,12 +10,13 @@ from orgchart.actor import Actor
 from orgchart.admin.pages import ask, done, number_in, show, url_of
 from procedures_app import visibility
 from procedures_app.admin.frame import frame
-from procedures_app.admin.reading import chosen_version, document_of
+from procedures_app.admin.reading import chosen_version
 from procedures_app.admin.reviewed import asking_again_if_stale, revision_form
 from procedures_app.core.diffing import compare
 from procedures_app.core.document import Document
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure
+from procedures_app.visibility import document_of
 
 _RECORDS_A_PAGE = 15
 _PAST_TENSE = {

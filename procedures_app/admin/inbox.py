@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
@@ -12,17 +11,16 @@ from django.urls import reverse
 from orgchart.actor import Actor
 from orgchart.admin.pages import done, number_in, show, url_of
 from orgchart.admin.site import site
-from orgchart.errors import Conflict, Invalid
+from orgchart.errors import Invalid
 from procedures_app import visibility
-from procedures_app.lifecycle.change import lock_team
-from procedures_app.lifecycle.delete import delete
+from procedures_app.lifecycle.dismiss import dismiss
 from procedures_app.models import Procedure
 
 _DRAFTS_A_PAGE = 100
 
 
 def waiting(actor: Actor) -> QuerySet[Any]:
-    drafts = visibility.curated_procedures(actor).filter(source=Procedure.Source.EXTRACTED, state=Procedure.State.DRAFT)
+    drafts = visibility.learned_drafts(actor)
     return (
         visibility.with_evidence_runs(drafts).select_related("agent").order_by(F("evidence_runs").desc(), "name", "pk")
     )
@@ -33,16 +31,6 @@ def next_after(actor: Actor, procedure: Procedure) -> str:
     queue = list(waiting(actor).values_list("pk", flat=True))
     later = queue[queue.index(procedure.pk) + 1 :] if procedure.pk in queue else queue
     return url_of(Procedure(pk=later[0]), "review") if later else reverse("admin:inbox")
-
-
-@transaction.atomic
-def dismiss(actor: Actor, procedure_ids: set[int]) -> None:
-    """All or none. Deleting one that has been published since the page was shown would take it from agents."""
-    lock_team(actor.team_id)
-    if waiting(actor).filter(pk__in=procedure_ids).count() != len(procedure_ids):
-        raise Conflict("A draft that you chose is no longer in the inbox, so nothing was dismissed.")
-    for procedure_id in sorted(procedure_ids):
-        delete(actor, procedure_id)
 
 
 @site.page("inbox/", "inbox")

@@ -4,11 +4,9 @@ from django.http import HttpRequest, HttpResponse
 
 from orgchart.actor import Actor
 from orgchart.admin.pages import number_in, show
-from orgchart.errors import NotFound
 from procedures_app import visibility
 from procedures_app.admin.frame import frame
 from procedures_app.core.diffing import compare
-from procedures_app.core.document import Document
 from procedures_app.core.scopes import SCOPE_LABELS
 from procedures_app.models import Procedure
 from procedures_app.serving.preview import preview
@@ -17,13 +15,6 @@ from procedures_app.serving.preview import preview
 def chosen_version(request: HttpRequest, name: str = "version") -> int | None:
     """None stands for the draft."""
     return None if request.GET.get(name, "draft") == "draft" else number_in(request.GET, name)
-
-
-def document_of(procedure: Procedure, number: int | None) -> Document:
-    document = procedure.draft if number is None else visibility.version_of(procedure, number).document
-    if document is None:
-        raise NotFound(f"The text of version {number} has been purged.")
-    return document
 
 
 def overview(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpResponse:

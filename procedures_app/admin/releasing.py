@@ -14,7 +14,6 @@ from orgchart.errors import Conflict
 from procedures_app import visibility
 from procedures_app.admin.findings import findings_of
 from procedures_app.admin.frame import frame
-from procedures_app.admin.reading import document_of
 from procedures_app.admin.reviewed import asking_again_if_stale, revision_form
 from procedures_app.core.diffing import compare
 from procedures_app.core.scopes import SCOPE_LABELS
@@ -23,6 +22,7 @@ from procedures_app.lifecycle.publish import NOTE_LENGTH, publish
 from procedures_app.lifecycle.rollback import rollback
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Procedure, ProcedureVersion
+from procedures_app.visibility import document_of
 
 
 def consequences(actor: Actor, procedure: Procedure, number: int | None = None) -> dict[str, Any]:

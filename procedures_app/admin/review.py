@@ -16,6 +16,7 @@ from procedures_app.admin.releasing import consequences, publish_as_reviewed, pu
 from procedures_app.admin.run_links import add_addresses
 from procedures_app.extraction.evidence import evidence_of
 from procedures_app.extraction.merge import merge_into
+from procedures_app.lifecycle.dismiss import dismiss
 from procedures_app.models import Procedure
 
 _SUPPORTED_PARTS = ("steps", "pitfalls", "verification", "suggested_pitfalls")
@@ -26,7 +27,7 @@ def review(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpResp
 
     def act(**_: Any) -> HttpResponse:
         if "dismiss" in request.POST:
-            inbox.dismiss(actor, {procedure.pk})
+            dismiss(actor, {procedure.pk})
             return done(request, f"Dismissed {procedure}.", following)
         live = publish_as_reviewed(actor, procedure, form)
         return done(request, f"Published {procedure} as {live}.", following)
@@ -54,7 +55,7 @@ def merge(request: HttpRequest, actor: Actor, procedure: Procedure) -> HttpRespo
     rows = others.filter(Q(agent=None) | Q(agent=procedure.agent)).values_list("pk", "name", "state", "agent__name")
     choices = [(pk, f"{name} ({state}, {agent or 'shared'})") for pk, name, state, agent in rows]
     field = forms.ChoiceField(label="It is the same job as", choices=[("", "Choose a procedure"), *choices])
-    intro = "This draft is dismissed. Its runs, and later ones like them, become evidence for the one that you choose."
+    intro = "This draft will be dismissed. Its runs, and later ones like them, will be evidence for your choice."
     context = frame(procedure) | {"intro": intro, "back": url_of(procedure, "review")}
     form = form_of(request, {"target": field})
     return ask(request, "Merge", "Merge", act, form, template="procedure/question", **context)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, JsonResponse, UnreadablePostError
 
 from orgchart.actor import Actor
 from orgchart.authentication import authenticate
-from orgchart.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable
+from orgchart.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable, WrongMethod
 
 _log = logging.getLogger(__name__)
 
@@ -42,4 +42,10 @@ def refusal_response(refusal: Refusal) -> JsonResponse:
         response["WWW-Authenticate"] = "Bearer"
     if refusal.status in (429, 503):
         response["Retry-After"] = "5"
+    return response
+
+
+def only_post(message: str) -> JsonResponse:
+    response = refusal_response(WrongMethod(message))
+    response["Allow"] = "POST"
     return response

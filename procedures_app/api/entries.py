@@ -13,6 +13,8 @@ from procedures_app import visibility
 from procedures_app.core.document import Document
 from procedures_app.models import Procedure, ProcedureVersion
 
+PAGE_SIZE, LARGEST_PAGE = 100, 500
+
 
 class Entry(BaseModel):
     id: int

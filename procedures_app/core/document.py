@@ -137,3 +137,7 @@ def parse_document(data: Any, *, at: str = "") -> Document:
 
 def slugify_name(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower())[:NAME_LENGTH].strip("-")
+
+
+def with_suffix(name: str, suffix: str) -> str:
+    return f"{name[: NAME_LENGTH - len(suffix) - 1].rstrip('-')}-{suffix}"

@@ -7,5 +7,6 @@ DOCUMENT_STEPS = 500
 ATTACHED_FILES = 512
 ATTACHED_BYTES = 16 * 1024 * 1024
 NESTING = 64
+TOO_DEEP = f"Nested more than {NESTING} levels deep, which is the limit."
 VALUES = 1_000_000  # Once read, a value of three bytes can take seventy, so bytes alone do not bound memory.
 PENDING_RUNS = 50_000

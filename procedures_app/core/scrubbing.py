@@ -16,9 +16,15 @@ class Scrubber:
         for _ in range(2):  # A tool's result is often JSON inside JSON.
             forms |= {json.dumps(form, ensure_ascii=only_ascii)[1:-1] for form in forms for only_ascii in (True, False)}
         self._forms = sorted(forms, key=len, reverse=True)
+        self._lowered = [" ".join(form.lower().split()) for form in self._forms]
 
     def finds(self, text: str) -> bool:
         return any(form in text for form in self._forms)
+
+    def finds_in_any_case(self, value: Any) -> bool:
+        """In any string or key of a JSON value. What is mined from a run may be lowered, with its spaces tidied."""
+        text = json.dumps(value, ensure_ascii=False).lower()
+        return any(form in text for form in self._lowered)
 
     def text(self, text: str) -> str:
         for form in self._forms:

@@ -12,7 +12,6 @@ from procedures_app.core import limits
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _Item = TypeVar("_Item")
-_TOO_DEEP = f"Nested more than {limits.NESTING} levels deep, which is the limit."
 _MOST_PROBLEMS = 20
 _MOST_KEYS = 100
 _CONTAINERS = (dict, list)  # `dict | list` would be built anew for each value.
@@ -48,7 +47,7 @@ def read_json(data: bytes | str) -> Any:
             check_value_count(count_values(text))
         return json.loads(text)
     except RecursionError:
-        raise Invalid(_TOO_DEEP, code="too_deep") from None
+        raise Invalid(limits.TOO_DEEP, code="too_deep") from None
     except ValueError as error:
         raise Invalid(f"Not valid JSON: {error}", code="bad_json") from None
 
@@ -74,7 +73,11 @@ def check_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
             raise Invalid.at(_dotted(path), UNSTORABLE_PROBLEM)
     elif isinstance(value, _CONTAINERS):
         if len(path) >= limits.NESTING:
-            raise Invalid(f"{_dotted(path[:3])}: {_TOO_DEEP}", fields={_dotted(path[:3]): [_TOO_DEEP]}, code="too_deep")
+            raise Invalid(
+                f"{_dotted(path[:3])}: {limits.TOO_DEEP}",
+                fields={_dotted(path[:3]): [limits.TOO_DEEP]},
+                code="too_deep",
+            )
         if isinstance(value, dict):
             check_storable("".join(map(str, value)), path)
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 
 from orgchart.actor import Actor
-from orgchart.errors import NotFound
 from orgchart.models import OrgChartRow
 from procedures_app import visibility
 from procedures_app.core import rendering
@@ -44,9 +43,7 @@ class Routing(BaseModel):
 def check_routing(actor: Actor, procedure_id: int, version: int | None = None) -> Routing:
     """Of the draft or, before a rollback, of a version."""
     procedure = visibility.curated_procedure(actor, procedure_id)
-    document = procedure.draft if version is None else visibility.version_of(procedure, version).document
-    if document is None:
-        raise NotFound(f"The text of version {version} has been purged.")
+    document = visibility.document_of(procedure, version)
     routing, name = Routing(), document.name
     for caller, asked in _recent_requests(actor).items():
         view = View(caller)

@@ -13,7 +13,7 @@ from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid
 from procedures_app import jobs, visibility
 from procedures_app.core import rendering
-from procedures_app.core.document import NAME_LENGTH, Document
+from procedures_app.core.document import Document, with_suffix
 from procedures_app.models import Attachment, Library, Procedure, ProcedureVersion, Usage
 
 
@@ -98,7 +98,7 @@ def under_a_free_name(document: Document, procedure: Procedure) -> Document:
     name, count = document.name, 1
     while _holders_of(name, procedure).exists():
         count += 1
-        name = f"{document.name[: NAME_LENGTH - len(str(count)) - 1].rstrip('-')}-{count}"
+        name = with_suffix(document.name, str(count))
     return document.model_copy(update={"name": name})
 
 

@@ -1,6 +1,6 @@
 from orgchart import audit
 from orgchart.actor import Actor
-from procedures_app.lifecycle import change
+from procedures_app.lifecycle import change, copies
 from procedures_app.models import Procedure
 
 
@@ -20,5 +20,8 @@ def delete(actor: Actor, procedure_id: int) -> Procedure | None:
             audit.record(actor, "procedure.delete", procedure.name, procedure=procedure.pk)
             actor.sign(procedure, "delete")
             procedure.delete()
+            # The rows stay, to say who did what and so that a restored backup never gives the id out again.
+            Procedure.history.filter(id=procedure_id).update(draft_text="")
+            copies.drop_unheld_files(actor.team_id, (file.sha256 for file in procedure.draft.files))
             return None
         return procedure

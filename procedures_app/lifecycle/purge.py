@@ -1,13 +1,11 @@
 """The one exception to immutability: removing a version's text, and its copies, because it holds a secret."""
 
-import hashlib
 import uuid
 from dataclasses import dataclass
-from typing import Any
 
-from django.db import connection
-from django.db.models import QuerySet
+from django.db import connection, transaction
 
+from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Forbidden, Invalid
 from orgchart.text import check_text
@@ -16,10 +14,11 @@ from procedures_app.core.document import Document
 from procedures_app.core.scanning import texts_of
 from procedures_app.core.scrubbing import Scrubber, lines_of
 from procedures_app.core.secrets import find_secrets
-from procedures_app.lifecycle import change
+from procedures_app.lifecycle import change, copies
 from procedures_app.lifecycle.publish import NOTE_LENGTH
 from procedures_app.lifecycle.safety import file_texts
-from procedures_app.models import Attachment, Embedding, Lesson, Library, Procedure, ProcedureVersion, Rewording
+from procedures_app.lifecycle.unlearn import evidence_holding, unlearn
+from procedures_app.models import Attachment, Embedding, Library, Procedure, ProcedureVersion, Rewording
 from procedures_app.runs.scrub import scrub_runs
 
 _SHORTEST_SECRET = 4
@@ -41,10 +40,7 @@ def purge(actor: Actor, procedure_id: int, number: int, reason: str, *, secret: 
         [*(text for _, text in texts_of(document)), *files.values()], check_text("secret", secret).strip()
     )
     only_secrets = Scrubber(secrets)
-    if not check_text("reason", reason, at_most=NOTE_LENGTH).strip():
-        raise Invalid.at("reason", "Say why, for the audit log.")
-    if only_secrets.finds(reason) or find_secrets(reason):
-        raise Invalid.at("reason", "Leave the secret out: the audit log can never be changed.")
+    _check_reason(reason, only_secrets)
 
     others = [each for other in procedure.versions.exclude(pk=version.pk) if (each := other.document)]
     own_lines = lines_of(document).difference(*map(lines_of, others))
@@ -54,6 +50,7 @@ def purge(actor: Actor, procedure_id: int, number: int, reason: str, *, secret: 
     distinctive = Scrubber(secrets | {line for line in own_lines if len(line) >= _DISTINCTIVE_LINE})
     # Runs first: if this stops half-way, the text is still there to purge again.
     runs = scrub_runs(actor.team_id, procedure.name, everywhere=distinctive, where_loaded=everything)
+    evidence = evidence_holding(actor.team_id, distinctive)
 
     with change.changing(actor, procedure_id, put_away_too=True) as procedure:
         purgeable(actor, procedure, number)
@@ -64,13 +61,34 @@ def purge(actor: Actor, procedure_id: int, number: int, reason: str, *, secret: 
             change.set_draft(procedure, only_secrets.document(procedure.draft, leaking))
         procedure.curated_revision = procedure.revision
         change.save(actor, procedure, "purge", version=number, sha256=version.sha256, reason=reason, runs=runs)
-        _scrub_history(procedure.history.exclude(revision=procedure.revision), everything, own_files | leaking)
-        also_in = _scrub_team(actor, only_secrets, leaking) if secrets else []
-        _drop_derived(procedure, version, everything, own_files | leaking)
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Old pages are in the write-ahead log too.
+        copies.scrub_history(procedure.history.exclude(revision=procedure.revision), everything, own_files | leaking)
+        also_in = copies.scrub_drafts(actor, only_secrets, leaking) if secrets else []
+        copies.drop_unheld_files(actor.team_id, own_files | leaking)
+        unlearn(actor.team_id, distinctive, evidence)
+        _drop_derived(procedure, version)
     summary = f"Purged version {number} of {procedure.name}, and its copies in drafts, history and {runs:,} runs."
-    return Purged(summary + (f" The secret is also in {', '.join(also_in)}: purge those too." * bool(also_in)), also_in)
+    return _finished(summary, also_in)
+
+
+def scrub(actor: Actor, secret: str, reason: str) -> Purged:
+    """For a secret that no version holds, such as one that the scan stopped: a draft's history still has it."""
+    if not actor.is_superuser:
+        raise Forbidden("Only a superuser may scrub a secret.")
+    if len(secret := check_text("secret", secret).strip()) < _SHORTEST_SECRET:
+        raise Invalid.at("secret", f"Give {_SHORTEST_SECRET} or more characters.")
+    scrubber = Scrubber([secret])
+    _check_reason(reason, scrubber)
+    files = Attachment.objects.filter(team_id=actor.team_id).values_list("sha256", "content").iterator(10)
+    leaking = {digest for digest, content in files if secret.encode() in bytes(content)}
+    runs = scrub_runs(actor.team_id, "", everywhere=scrubber, where_loaded=scrubber)
+    evidence = evidence_holding(actor.team_id, scrubber)
+    with transaction.atomic():
+        change.lock_team(actor.team_id)
+        also_in = copies.scrub_drafts(actor, scrubber, leaking)
+        copies.drop_unheld_files(actor.team_id, leaking)
+        unlearn(actor.team_id, scrubber, evidence)
+        audit.record(actor, "secret.scrub", "drafts and runs", reason=reason, runs=runs)
+    return _finished(f"Removed its copies from drafts, history and {runs:,} runs.", also_in)
 
 
 def purgeable(actor: Actor, procedure: Procedure, number: int) -> tuple[ProcedureVersion, Document]:
@@ -91,40 +109,21 @@ def _secrets_in(texts: list[str], named: str) -> set[str]:
     return {text[found.start : found.end] for text in texts for found in find_secrets(text)} | {named} - {""}
 
 
-def _scrub_history(rows: QuerySet[Any], scrubber: Scrubber, files: set[str]) -> None:
-    for pk, text in list(rows.values_list("pk", "draft_text")):
-        if scrubber.finds(text) or any(digest in text for digest in files):
-            clean = scrubber.document(Document.from_stored(text), files).stored_text()
-            rows.filter(pk=pk).update(draft_text=clean, draft_sha256=hashlib.sha256(clean.encode()).hexdigest())
+def _check_reason(reason: str, secrets: Scrubber) -> None:
+    if not check_text("reason", reason, at_most=NOTE_LENGTH).strip():
+        raise Invalid.at("reason", "Say why, for the audit log.")
+    if secrets.finds(reason) or find_secrets(reason):
+        raise Invalid.at("reason", "Leave the secret out: the audit log can never be changed.")
 
 
-def _scrub_team(actor: Actor, secrets: Scrubber, files: set[str]) -> list[str]:
-    """The secret may have been pasted elsewhere. Gives the versions that hold it, which only a purge may change."""
-    for other in visibility.curated_procedures(actor):
-        if change.set_draft(other, secrets.document(other.draft, files)):
-            other.curated_revision = other.revision
-            change.save(actor, other, "scrub")
-    _scrub_history(Procedure.history.filter(team_id=actor.team_id), secrets, files)
-    versions = ProcedureVersion.objects.filter(procedure__team_id=actor.team_id).order_by("pk")
-    return [
-        f"{name} version {number}"
-        for name, number, text in versions.values_list("procedure__name", "number", "text").iterator()
-        if secrets.finds(text) or any(digest in text for digest in files)
-    ]
-
-
-def _drop_derived(procedure: Procedure, version: ProcedureVersion, scrubber: Scrubber, files: set[str]) -> None:
-    team_id = procedure.team_id
+def _drop_derived(procedure: Procedure, version: ProcedureVersion) -> None:
     Embedding.objects.filter(version=version).delete()
     Rewording.objects.filter(procedure=procedure).delete()
     procedure.suggestions.filter(dismissed=False).delete()
-    for lesson in Lesson.objects.filter(procedure=procedure):
-        lesson.claims = {text: claim for text, claim in lesson.claims.items() if not scrubber.finds(text)}
-        lesson.examples = [text for text in lesson.examples if not scrubber.finds(text)]
-        lesson.save(update_fields=["claims", "examples"])
-    for digest in files:
-        in_a_draft = Procedure.objects.filter(team_id=team_id, draft_text__contains=digest)
-        in_a_version = ProcedureVersion.objects.filter(procedure__team_id=team_id, text__contains=digest)
-        if not in_a_draft.exists() and not in_a_version.exists():
-            Attachment.objects.filter(team_id=team_id, sha256=digest).delete()
-    Library.objects.filter(team_id=team_id).update(epoch=uuid.uuid4())  # Every process drops its search index.
+    Library.objects.filter(team_id=procedure.team_id).update(epoch=uuid.uuid4())  # Each process drops its search index.
+
+
+def _finished(summary: str, also_in: list[str]) -> Purged:
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")  # Old pages are in the write-ahead log too.
+    return Purged(summary + (f" The secret is also in {', '.join(also_in)}: purge those too." * bool(also_in)), also_in)

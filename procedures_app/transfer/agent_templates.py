@@ -1,6 +1,5 @@
 """Agents that start with procedures of their own. A template is a folder of `.proc` files in `starters/`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import transaction
@@ -9,8 +8,6 @@ from orgchart.actor import Actor
 from orgchart.agents import create_agent
 from orgchart.errors import Invalid
 from orgchart.models import Agent
-from procedures_app.core.document import Document
-from procedures_app.core.formats.proc_reading import read_proc
 from procedures_app.transfer.importing import import_paths
 from procedures_app.transfer.report import ImportReport
 
@@ -20,20 +17,6 @@ TEMPLATES = {
     "sales": "Qualifies leads, prepares calls and follows them up.",
     "support": "Triages tickets, decides refunds and escalates bugs.",
 }
-
-
-@dataclass(frozen=True)
-class Template:
-    name: str
-    description: str
-    procedures: list[Document]
-
-
-def list_templates() -> list[Template]:
-    return [
-        Template(name, description, [read_proc(path.read_bytes()).document for path in _paths(name)])
-        for name, description in TEMPLATES.items()
-    ]
 
 
 def _paths(template: str) -> list[Path]:

@@ -71,3 +71,9 @@ def test_the_lockout_page_has_the_admins_styles(owner):
         answer = Client().post("/admin/login/", {"username": owner.label, "password": "wrong"})
     assert answer.status_code == 429
     assert "proclib/admin.css" in answer.text and "30 minutes" in answer.text
+
+
+def test_a_login_that_createsuperuser_made_with_capitals_is_reset_and_never_doubled(owner, django_user_model):
+    django_user_model.objects.create_superuser("Boss@Example.com")
+    assert add_curator(owner, "boss@example.com") is None
+    assert log_in("BOSS@example.com", reset_password("boss@example.com")).status_code == 302

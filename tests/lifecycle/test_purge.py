@@ -7,12 +7,16 @@ from django.apps import apps
 from orgchart.errors import Conflict, Forbidden, Invalid
 from procedures_app import tasks
 from procedures_app.lifecycle.create import create
+from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
-from procedures_app.lifecycle.purge import purge
+from procedures_app.lifecycle.publish import publish
+from procedures_app.lifecycle.purge import purge, scrub
 from procedures_app.lifecycle.rollback import rollback
 from procedures_app.lifecycle.unpublish import unpublish
+from procedures_app.models import Attachment, Procedure
 from procedures_app.storage.verify import problems
 from tests.cast import attached, document, published, republished, run
+from tests.commands.calling import proclib
 
 SECRET = 'zebra"crössing'  # No scanner would know it, and JSON writes it in other ways.
 LINE = f"Tell the desk the word {SECRET} to get in."
@@ -86,3 +90,44 @@ def test_a_purge_is_refused_without_a_superuser_or_a_clean_reason_and_for_the_ca
             purge(actor, leaked.pk, number, reason, secret=SECRET)
     assert "RunContent" in tables_holding("zebra")
     assert not leaked.versions.filter(text="").exists()
+
+
+@pytest.mark.parametrize("erased", [False, True])
+def test_a_purged_secret_is_not_learned_back_from_the_evidence(root, api, erased):
+    client, refused = api("report,curate"), {"tool": "open_door", "error": "Refused, retry with the phrase zebrafish"}
+    for number in range(4):
+        calls = [{"tool": "get_door", "result": "shut"}, refused, {"tool": "open_door", "arguments": {"force": True}}]
+        client.post("/runs", run(f"r{number}", tool_calls=calls))
+    tasks.run_due_jobs()
+    draft = Procedure.objects.get()
+    assert "zebrafish" in draft.draft.pitfalls[0]
+    unpublish(root, publish(root, draft.pk, draft.revision).pk)
+    for number in range(4 * erased):
+        assert client.send("DELETE", f"/runs/r{number}").status_code < 300
+    tasks.run_due_jobs()
+    purge(root, draft.pk, 1, "A door code.", secret="zebrafish")
+    assert tables_holding("zebra") == []
+    tasks.run_due_jobs()
+    assert tables_holding("zebra") == []
+    assert client.get(f"/library/{draft.pk}/evidence").json()["runs"] == 4
+
+
+def test_a_secret_that_was_never_published_is_scrubbed_from_history_files_and_runs(team, owner, api):
+    draft = create(owner, document(overview=LINE, files=[attached(owner, "note.txt", SECRET.encode())]))
+    edit(owner, draft.pk, 1, {"overview": "Ask at the desk."})
+    api("report").post("/runs", run(request=LINE))
+    tasks.run_due_jobs()
+    with pytest.raises(Forbidden):
+        scrub(owner, SECRET, "Why")
+    assert "1 runs" in proclib("scrub", "--team", "acme", "--secret", SECRET, "--reason", "A door code.")
+    tasks.run_due_jobs()
+    assert tables_holding("zebra") == []
+    assert team.audit_events.get(action="secret.scrub").details["reason"] == "A door code."
+
+
+def test_a_removed_draft_leaves_no_text_and_takes_only_its_own_files(owner):
+    common = attached(owner, "common.txt", b"Everyone's")
+    create(owner, document("other", files=[common]))
+    draft = create(owner, document(overview=LINE, files=[common, attached(owner, "note.txt", SECRET.encode())]))
+    delete(owner, draft.pk)
+    assert (tables_holding("zebra"), Attachment.objects.get().sha256) == ([], common["sha256"])

@@ -5,8 +5,9 @@ from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Attachment, Procedure
 from procedures_app.transfer import importing
-from procedures_app.transfer.agent_templates import create_agent_from_template, list_templates
+from procedures_app.transfer.agent_templates import TEMPLATES, create_agent_from_template
 from tests.cast import published
+from tests.needs import ROOT
 from tests.transfer.files import proc, skill
 
 LIBRARY = {
@@ -72,9 +73,11 @@ def test_a_refused_publish_saves_nothing_of_its_file_and_the_rest_go_on(owner, m
     assert list(Procedure.objects.values_list("name", "state")) == [("b", "published")]
 
 
-@pytest.mark.parametrize("template", list_templates(), ids=lambda template: template.name)
+@pytest.mark.parametrize("template", TEMPLATES)
 def test_an_agent_made_from_a_template_has_its_procedures_as_its_own(owner, api, template):
-    _, report = create_agent_from_template(owner, "bot", template.name, publish=True)
-    assert api(agent="bot").names() == [document.name for document in template.procedures]
+    _, report = create_agent_from_template(owner, "bot", template, publish=True)
+    assert api(agent="bot").names() == sorted(
+        path.stem for path in ROOT.glob(f"procedures_app/transfer/starters/{template}/*.proc")
+    )
     assert [result.warnings for result in report.results] == [[], [], []]
     assert api().names() == []

@@ -7,20 +7,19 @@ from django.db.models import QuerySet
 from strawberry import Info
 
 from procedures_app import visibility
-from procedures_app.api.entries import find_entries
+from procedures_app.api.entries import LARGEST_PAGE, PAGE_SIZE, find_entries
 from procedures_app.api.graphql import answers
 from procedures_app.api.graphql.answers import Entry, EntryPage, Version, VersionPage, in_range
 from procedures_app.serving.fetch import fetch
 from procedures_app.serving.index import audience_of, index_for
 from procedures_app.serving.match import match
 
-_PAGE_SIZE, _LARGEST_PAGE = 100, 500
 _LARGEST_INT = 2**31 - 1
 
 
 def _page(rows: QuerySet[Any], limit: int, cursor: int | None) -> tuple[list[Any], int | None]:
     """In id order, so that rows which come or go meanwhile make no page skip or repeat another."""
-    found = list(rows.filter(pk__gt=cursor or 0).order_by("pk")[: in_range("limit", limit, _LARGEST_PAGE) + 1])
+    found = list(rows.filter(pk__gt=cursor or 0).order_by("pk")[: in_range("limit", limit, LARGEST_PAGE) + 1])
     return found[:limit], found[limit - 1].pk if len(found) > limit else None
 
 
@@ -33,7 +32,7 @@ class Query:
         state: str | None = None,
         name: str | None = None,
         agent: str | None = None,
-        limit: int = _PAGE_SIZE,
+        limit: int = PAGE_SIZE,
         cursor: int | None = None,
     ) -> EntryPage | None:
         rows, following = _page(find_entries(info.context, state, name, agent), limit, cursor)
@@ -44,7 +43,7 @@ class Query:
         return Entry.of(visibility.curated_procedure(info.context, id))
 
     @strawberry.field(description="Needs `curate`. Every version of a procedure, oldest first.")
-    def versions(self, info: Info, id: int, limit: int = _PAGE_SIZE, cursor: int | None = None) -> VersionPage | None:
+    def versions(self, info: Info, id: int, limit: int = PAGE_SIZE, cursor: int | None = None) -> VersionPage | None:
         rows, following = _page(visibility.versions_of(visibility.curated_procedure(info.context, id)), limit, cursor)
         return VersionPage(results=[Version.of(row) for row in rows], next=following)
 

@@ -7,7 +7,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 from pydantic import BaseModel, Field
 
-from orgchart.errors import Refusal, Unavailable
+from orgchart.errors import Unavailable
 from procedures_app.api import access
 from procedures_app.core.validation import load_json, parse
 
@@ -24,8 +24,7 @@ class _Request(BaseModel):
 @cache_control(private=True, no_store=True)
 def graphql(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        wrong_method = Refusal('Send {"query": "..."} by POST.', code="method_not_allowed")
-        return JsonResponse(wrong_method.as_json(), status=405, headers={"Allow": "POST"})
+        return access.only_post('Send {"query": "..."} by POST.')
     try:
         actor = access.actor_of(request)
         if "curate" not in actor.permissions:

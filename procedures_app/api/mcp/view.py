@@ -8,7 +8,7 @@ from django.http.request import split_domain_port, validate_host
 from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 
-from orgchart.errors import Forbidden, Invalid, Refusal
+from orgchart.errors import Forbidden, Invalid
 from procedures_app.api import access
 from procedures_app.core.validation import load_json
 
@@ -21,8 +21,7 @@ def mcp(request: HttpRequest) -> HttpResponse:
     try:
         _check_origin(request)
         if request.method != "POST":  # A GET asks for a stream, which would pin a thread.
-            wrong_method = Refusal("This server is stateless: send each message by POST.", code="method_not_allowed")
-            return JsonResponse(wrong_method.as_json(), status=405, headers={"Allow": "POST"})
+            return access.only_post("This server is stateless: send each message by POST.")
         return _answer(request)
     except Exception as error:
         if refusal := access.as_refusal(error):

@@ -42,9 +42,6 @@ def spans_in(request: HttpRequest) -> tuple[list[Span], list[str]]:
 
 def _body(request: HttpRequest) -> bytes:
     body = request.body
-    if not body and "chunked" in request.headers.get("Transfer-Encoding", ""):
-        # As the JavaScript exporter sends it. Django reads nothing without a Content-Length.
-        body = _within_limit(request.META["wsgi.input"].read(limits.REQUEST_BYTES + 1))
     encoding = request.headers.get("Content-Encoding", "").strip().lower()
     if encoding in ("", "identity"):
         return body

@@ -16,19 +16,15 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from orgchart.actor import Actor
-from orgchart.errors import Invalid, NotFound, Refusal
+from orgchart.errors import Invalid, NotFound, WrongMethod
 from procedures_app.api import access
+from procedures_app.api.entries import LARGEST_PAGE, PAGE_SIZE
 from procedures_app.core.validation import load_json, parse
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
-PAGE_SIZE, LARGEST_PAGE = 100, 500
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
 LARGEST_NUMBER = 2**53  # Past it, JSON numbers lose digits.
 _PRIVATE = {"Cache-Control": "private, no-cache", "Vary": "Authorization, X-Proclib-Person, X-Proclib-Agent"}
-
-
-class _WrongMethod(Refusal):
-    status = 405
-    code = "method_not_allowed"
 
 
 class _AlwaysJson(BaseContentNegotiation):
@@ -49,7 +45,7 @@ class Endpoint(APIView):
             self.actor.require(self.needs[0])
 
     def handle_exception(self, exc: Exception) -> HttpResponseBase:
-        refusal = _WrongMethod(str(exc)) if isinstance(exc, MethodNotAllowed) else access.as_refusal(exc)
+        refusal = WrongMethod(str(exc)) if isinstance(exc, MethodNotAllowed) else access.as_refusal(exc)
         if refusal is None:
             raise exc
         return access.refusal_response(refusal)
@@ -110,3 +106,13 @@ def answer(data: Any, status: int = 200) -> HttpResponse:
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
     return access.refusal_response(NotFound("No such route. Routes end without a slash; see /api/v1/docs."))
+
+
+def checked_options(given: dict[str, Any], texts: list[str], flags: list[str]) -> dict[str, Any]:
+    """A misspelt `dry_run` must not import for real."""
+    for name, text in given.items():
+        if name not in texts + flags:
+            raise Invalid.at(name[:100], f"Unknown option. The options are {', '.join(texts + flags)}.")
+        if name in flags and text.lower() not in _FLAGS:
+            raise Invalid.at(name, "Use true or false.")
+    return {name: _FLAGS[text.lower()] if name in flags else text for name, text in given.items()}

@@ -15,8 +15,7 @@ from orgchart.people.changing import import_people
 from orgchart.people.plan import Entry
 from orgchart.people.reading import CODE_PAGES, Sheet, read_csv
 from orgchart.roles import ROLES
-from procedures_app.api.rest.endpoint import Endpoint, answer
-from procedures_app.api.rest.transfer import checked_options
+from procedures_app.api.rest.endpoint import Endpoint, answer, checked_options
 from procedures_app.core.validation import Many, Strict, parse
 
 # Told by its start, since curl calls any body a form unless it is told otherwise.

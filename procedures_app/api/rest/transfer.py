@@ -1,7 +1,7 @@
 """A curator's routes for bringing files in and taking them out."""
 
 import base64
-from typing import Any, Literal
+from typing import Literal
 
 from django.http import HttpResponse
 from django.http.multipartparser import MultiPartParserError
@@ -11,13 +11,12 @@ from pydantic import Field
 from rest_framework.request import Request
 
 from orgchart.errors import Invalid
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint, answer, checked_options
 from procedures_app.core.validation import Many, Strict, parse
 from procedures_app.transfer.exporting import FORMATS, export_zip
 from procedures_app.transfer.importing import import_uploads
 from procedures_app.transfer.report import ImportReport
 
-_FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _IMPORT_FLAGS, _EXPORT_FLAGS = ["publish", "overwrite", "dry_run"], ["strict", "drafts"]
 
 
@@ -33,16 +32,6 @@ class ImportRequest(Strict):
     publish: bool = False
     overwrite: bool = False
     dry_run: bool = False
-
-
-def checked_options(given: dict[str, Any], texts: list[str], flags: list[str]) -> dict[str, Any]:
-    """A misspelt `dry_run` must not import for real."""
-    for name, text in given.items():
-        if name not in texts + flags:
-            raise Invalid.at(name[:100], f"Unknown option. The options are {', '.join(texts + flags)}.")
-        if name in flags and text.lower() not in _FLAGS:
-            raise Invalid.at(name, "Use true or false.")
-    return {name: _FLAGS[text.lower()] if name in flags else text for name, text in given.items()}
 
 
 def _decoded(file: UploadedFile, index: int) -> tuple[str, bytes]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from orgchart.errors import Conflict
-from procedures_app.core.document import NAME_LENGTH, Document, slugify_name
+from procedures_app.core.document import Document, slugify_name, with_suffix
 from procedures_app.core.formats.collection import SHARED_FOLDER, Found
 
 
@@ -39,9 +39,5 @@ def settle_names(everything: list[Found]) -> None:
 def _names(name: str, found: Found, holder: Found) -> Iterator[str]:
     for folder in reversed(found.file.path.parent.parts):
         if folder not in holder.file.path.parts and (suffix := slugify_name(folder[:24])):
-            yield _with_suffix(name, suffix)
-    yield from (_with_suffix(name, str(number)) for number in count(2))
-
-
-def _with_suffix(name: str, suffix: str) -> str:
-    return f"{name[: NAME_LENGTH - len(suffix) - 1].rstrip('-')}-{suffix}"
+            yield with_suffix(name, suffix)
+    yield from (with_suffix(name, str(number)) for number in count(2))

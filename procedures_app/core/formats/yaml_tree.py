@@ -15,7 +15,6 @@ from procedures_app.core.formats.reading import BadLine
 _MOST_EVENTS, _MOST_CHARACTERS = 200_000, 32 * limits.DOCUMENT_BYTES
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _QUOTE_IT = "If it is text, put it in quotes."
-_TOO_DEEP = f"Nested more than {limits.NESTING} levels deep, which is the limit."
 _COMMENT = re.compile(r"[ \t]+#.*")
 _LOOKS_LIKE_A_KEY = re.compile(r"\s*(- +)?[a-z_-]+:(\s|$)")
 
@@ -55,7 +54,7 @@ class _Parser:
                 return self._build(text)
             except yaml.MarkedYAMLError as error:
                 if error.problem_mark and "nesting depth" in str(error.problem):  # libyaml looks ahead of its events.
-                    raise BadLine(error.problem_mark.line + 1, _TOO_DEEP) from None
+                    raise BadLine(error.problem_mark.line + 1, limits.TOO_DEEP) from None
                 if characters > _MOST_CHARACTERS or not self._repair(error):
                     raise self._explain(error) from None
             except yaml.reader.ReaderError as error:
@@ -93,7 +92,7 @@ class _Parser:
                 self.last_key = self.last_key if parent.flow else event
             if isinstance(event, yaml.CollectionStartEvent):
                 if len(stack) > limits.NESTING:
-                    raise BadLine(line, _TOO_DEEP)
+                    raise BadLine(line, limits.TOO_DEEP)
                 stack.append(_Open(node, event.start_mark, bool(event.flow_style)))
         documents = [node for node in top if node.value != ""]
         if len(documents) > 1:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from orgchart.management.base import PlainCommand
+from orgchart.management.base import PlainCommand, make_home
 from procedures_app.storage.restore import restore
 
 
@@ -17,5 +17,5 @@ class Command(PlainCommand):
 
     def handle(self, *, file: Path, **options: Any) -> None:
         if settings.PROCLIB_EMBEDDED_DATABASE:
-            settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_home()
         self.stdout.write(f"Restored {sum(restore(file).values()):,} rows from {file}.")

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connections
 
-from orgchart.management.base import PlainCommand
+from orgchart.management.base import PlainCommand, make_home
 from orgchart.models import Team
 from proclib.demo.team import add_demo
 from proclib.first_admin import ensure_admin
@@ -37,7 +37,7 @@ class Command(PlainCommand):
             broker.check_url()
         str(settings.SECRET_KEY)  # Makes it now, while a home that cannot be written still gets a plain message.
         if not (no_worker or settings.PROCLIB_BROKER_URL):
-            settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_home()
 
         name = "127.0.0.1" if ip_address(address).is_unspecified else f"[{address}]" if ":" in address else host
         url = f"http://{name}:{port}"

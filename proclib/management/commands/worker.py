@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 
-from orgchart.management.base import PlainCommand
+from orgchart.management.base import PlainCommand, make_home
 from proclib.processes import broker
 from proclib.processes.supervisor import become_supervisor
 
@@ -14,6 +14,6 @@ class Command(PlainCommand):
     def handle(self, **options: Any) -> None:
         broker.check_url()
         if not settings.PROCLIB_BROKER_URL:
-            settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_home()
         connections.close_all()
         become_supervisor(web=None, worker=True, greeting="The worker is running. Stop it with Ctrl-C.")

@@ -1,0 +1,17 @@
+from django.db import transaction
+
+from orgchart.actor import Actor
+from orgchart.errors import Conflict
+from procedures_app import visibility
+from procedures_app.lifecycle.change import lock_team
+from procedures_app.lifecycle.delete import delete
+
+
+@transaction.atomic
+def dismiss(actor: Actor, procedure_ids: set[int]) -> None:
+    """All or none. Deleting one that has been published since the page was shown would take it from agents."""
+    lock_team(actor.team_id)
+    if visibility.learned_drafts(actor).filter(pk__in=procedure_ids).count() != len(procedure_ids):
+        raise Conflict("A draft that you chose is no longer in the inbox, so nothing was dismissed.")
+    for procedure_id in sorted(procedure_ids):
+        delete(actor, procedure_id)
