@@ -7,10 +7,13 @@
 
 With DATABASE_URL and CELERY_BROKER_URL set, it has a fresh PostgreSQL database and its own Redis queue there.
 Other keywords are environment variables: `Live(tmp_path, DATABASE_URL="")` is on SQLite whatever the suite is on.
+Its database is a copy of one that was migrated once. With `migrated=False`, an embedded set-up has no home yet.
 """
 
+import atexit
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,13 +21,17 @@ import sys
 import time
 import uuid
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
 import httpx
 import psutil
 
 PROCLIB = [sys.executable, "-P", "-m", "proclib"]
+_at_exit = ExitStack()
+atexit.register(_at_exit.close)
 
 
 def free_port():
@@ -50,7 +57,7 @@ def running(processes):
 
 
 class Live:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, *, migrated=True, **environment):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.home = self.folder / "home"
@@ -66,10 +73,10 @@ class Live:
         if "CELERY_BROKER_URL" not in environment and self.env.get("CELERY_BROKER_URL"):
             self._cleanup.callback(_drop_queue, self.env["CELERY_BROKER_URL"], name)
         if "DATABASE_URL" not in environment and (server := self.env.get("DATABASE_URL")):
-            _on_postgres(server, f"CREATE DATABASE {name}")
-            self._cleanup.callback(_on_postgres, server, f"DROP DATABASE {name} WITH (FORCE)")
-            self.env["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
-            self.run("migrate")
+            self.env["DATABASE_URL"] = _new_database(server, name, _postgres_template(server), self._cleanup)
+        elif migrated and not self.env.get("DATABASE_URL"):
+            self.home.mkdir(mode=0o700, exist_ok=True)
+            shutil.copy(_sqlite_template(), self.home)
 
     def __enter__(self):
         return self
@@ -142,6 +149,28 @@ class Live:
 
     def _tail(self):
         return f"the process to start:\n{self.output[-3000:]}"
+
+
+@cache
+def _sqlite_template():
+    live = Live(_at_exit.enter_context(TemporaryDirectory()), migrated=False, DATABASE_URL="")
+    live.run("migrate")
+    return live.home / "library.sqlite3"
+
+
+@cache
+def _postgres_template(server):
+    name = f"proclib_template_{uuid.uuid4().hex}"
+    url = _new_database(server, name, "DEFAULT", _at_exit)
+    with TemporaryDirectory() as folder, Live(folder, DATABASE_URL=url) as live:
+        live.run("migrate")
+    return name
+
+
+def _new_database(server, name, template, cleanup):
+    _on_postgres(server, f"CREATE DATABASE {name} TEMPLATE {template}")
+    cleanup.callback(_on_postgres, server, f"DROP DATABASE {name} WITH (FORCE)")
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
 
 
 def _on_postgres(url, statement):

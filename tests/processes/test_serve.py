@@ -112,7 +112,7 @@ def test_a_server_alone_takes_chunked_bodies_refuses_large_ones_and_leaves_runs_
 
 
 def test_a_home_with_an_odd_name_and_a_damaged_broker_file_still_learns(tmp_path):
-    with Live(tmp_path / "my files? 100% #é", CELERY_BROKER_URL="") as live:
+    with Live(tmp_path / "my files? 100% #é", migrated=False, CELERY_BROKER_URL="") as live:
         live.run("team", "create", "acme")
         live.home.mkdir(exist_ok=True)
         (live.home / "broker.sqlite3").write_text("not a database " * 100)

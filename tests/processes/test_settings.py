@@ -11,7 +11,7 @@ from tests.live import Live
 
 @pytest.fixture
 def fresh(tmp_path):
-    with Live(tmp_path, DATABASE_URL="", CELERY_BROKER_URL="") as live:
+    with Live(tmp_path, migrated=False, DATABASE_URL="", CELERY_BROKER_URL="") as live:
         yield live
 
 

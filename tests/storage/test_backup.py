@@ -41,7 +41,7 @@ def test_a_backup_taken_during_writes_restores_whole_and_its_tokens_work(tmp_pat
         finally:
             enough.set()
             writer.join()
-        with Live(tmp_path / "busy", **EMBEDDED) as busy:
+        with Live(tmp_path / "busy", migrated=False, **EMBEDDED) as busy:
             busy.run("restore", first)  # Its foreign keys hold, and below, its versions agree with its audit log.
             busy.run("verify")
         client.delete(f"/api/v1/library/{(deleted := add('deleted'))}")

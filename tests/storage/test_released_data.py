@@ -26,7 +26,7 @@ def only_keys_of(old, new):
 @pytest.mark.parametrize("name", NAMES)
 def test_released_data_reads_the_same(tmp_path, name, stored_as):
     stored = json.loads(gzip.decompress((RELEASED / f"{name}.json.gz").read_bytes()))
-    with Live(tmp_path, **({"DATABASE_URL": ""} if stored_as == "database" else {})) as live:
+    with Live(tmp_path, migrated=False, **({"DATABASE_URL": ""} if stored_as == "database" else {})) as live:
         if stored_as == "backup":
             live.run("restore", RELEASED / f"{name}.backup")
         else:
