@@ -9,17 +9,22 @@ from orgchart.curators import reset_password
 from tests.needs import need
 
 
-@pytest.fixture
-def page(live_server, owner, monkeypatch):
-    """Fails the test on a script error, a missing file, or a request to any other host."""
+@pytest.fixture(scope="package")
+def browser():
     found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     chromium = need(next(found, None), "needs Chromium on PATH")
-    # Playwright runs an event loop in this thread, which Django takes for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright runs an event loop in this thread, which Django takes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        with playwright.chromium.launch(executable_path=chromium) as browser:
+            yield browser
+
+
+@pytest.fixture
+def page(browser, live_server, owner):
+    """Fails the test on a script error, a missing file, or a request to any other host."""
     password, faults = reset_password(owner.label), []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(base_url=live_server.url)
+    with browser.new_page(base_url=live_server.url) as page:
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("request", lambda sent: sent.url.startswith(live_server.url) or faults.append(sent.url))
         page.on("response", lambda got: got.status != 404 or faults.append(got.url))
@@ -29,5 +34,4 @@ def page(live_server, owner, monkeypatch):
         page.get_by_role("button", name="Log in").click()
         page.wait_for_url("**/admin/")
         yield page
-        browser.close()
     assert faults == []
