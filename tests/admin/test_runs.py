@@ -4,11 +4,11 @@ from tests.cast import run
 
 
 def test_a_run_is_read_labelled_retried_and_erased(browser, api):
-    calls = [{"tool": "get_order", "arguments": {"order_id": "W7"}, "result": '{"paid": true}'}]
+    calls = [{"tool": "get_order", "arguments": {"order_id": "W-7007"}, "result": '{"paid": true}'}]
     api("report").post("/runs", run(success=None, tool_calls=[*calls, {"tool": "refund", "error": "Too late"}]))
     stored = Run.objects.get()
     page = browser.get(url_of(stored)).text
-    assert "order id: W7" in page and "paid: yes" in page and "Too late" in page and "no outcome yet" in page
+    assert "order id: W-7007" in page and "paid: yes" in page and "Too late" in page and "no outcome yet" in page
 
     browser.post(url_of(stored, "label"), {"success": "yes"})
     assert Run.objects.values_list("success", "status").get() == (True, "pending")
@@ -17,7 +17,7 @@ def test_a_run_is_read_labelled_retried_and_erased(browser, api):
     assert Run.objects.get().status == "pending"
 
     page = browser.post(url_of(stored, "erase"), follow=True).text
-    assert "W7" not in page and "get_order" in page
+    assert "W-7007" not in page and "get_order" in page
 
 
 def test_a_link_to_a_late_call_opens_the_page_that_holds_it(browser, api):
