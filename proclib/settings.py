@@ -49,7 +49,7 @@ INSTALLED_APPS = [
     "procedures_app",
     "orgchart",
     "unfold",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # urls.py loads the pages, so commands start without them.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

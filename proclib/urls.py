@@ -1,3 +1,4 @@
+from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
@@ -6,6 +7,8 @@ from procedures_app.api.graphql.view import graphql
 from procedures_app.api.mcp.view import mcp
 from procedures_app.api.otlp.view import traces
 from procedures_app.health import health
+
+admin.autodiscover()
 
 urlpatterns = [
     path("health", health),
