@@ -22,7 +22,8 @@ def tables_in(path):
 def test_a_backup_taken_during_writes_restores_whole_and_its_tokens_work(tmp_path):
     first, second, third = (tmp_path / f"{name}.backup" for name in ("first", "second", "third"))
     with Live(tmp_path / "source", **EMBEDDED) as source, Live(tmp_path / "copy") as copy:
-        token = source.serve("--demo").token("demo", "use,curate")
+        token = source.serve("--demo", "--no-worker").token("demo", "use,curate")
+        worker = source.start("worker")
         client, enough = source.client(token), threading.Event()
 
         def add(name):
@@ -44,6 +45,7 @@ def test_a_backup_taken_during_writes_restores_whole_and_its_tokens_work(tmp_pat
         with Live(tmp_path / "busy", migrated=False, **EMBEDDED) as busy:
             busy.run("restore", first)  # Its foreign keys hold, and below, its versions agree with its audit log.
             busy.run("verify")
+        source.stop(worker)  # Or it could learn more between this reading and the backup.
         client.delete(f"/api/v1/library/{(deleted := add('deleted'))}")
         library = client.get("/api/v1/library?limit=500").json()
         source.stop()
