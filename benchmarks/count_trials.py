@@ -7,7 +7,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from procedures_app.core.sequential import Sample, cap_for, runs_needed_for_a_count, saving_in_counts, verdict_of
+from procedures_app.core.outcomes.sequential import (
+    Sample,
+    cap_for,
+    runs_needed_for_a_count,
+    saving_in_counts,
+    verdict_of,
+)
 
 TRIALS = 400
 _Counts = NDArray[np.int64]

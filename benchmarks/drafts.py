@@ -26,8 +26,8 @@ def drafts_of(name: str) -> list[str]:
     from orgchart.actor import operator
     from orgchart.teams import create_team
     from procedures_app import tasks, visibility
-    from procedures_app.core.rendering import body
-    from procedures_app.core.runs.reading import read_report
+    from procedures_app.core.documents.rendering import body
+    from procedures_app.core.transcripts.reading import read_report
     from procedures_app.models import Evidence
     from procedures_app.runs.intake import report_run
     from proclib.run_files import read_run_files

@@ -24,10 +24,10 @@ from orgchart.actor import Actor, operator
 from orgchart.teams import create_team
 from procedures_app.core.learning.lessons.named_failures import errors_quoted, speaks_of
 from procedures_app.core.learning.lessons.types import Signs
-from procedures_app.core.runs.reading import read_report
-from procedures_app.insights.statistics import stats_of
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.lifecycle.publish import publish
 from procedures_app.models import Procedure, RunLessons
+from procedures_app.outcomes.statistics import stats_of
 from procedures_app.runs.intake import report_run
 from procedures_app.tasks import run_due_jobs
 from proclib.run_files import read_run_files

@@ -125,7 +125,7 @@ def published_guide() -> str:
 
     django.setup()
     from orgchart.actor import operator
-    from procedures_app.core.rendering import body
+    from procedures_app.core.documents.rendering import body
     from procedures_app.lifecycle.publish import publish
     from procedures_app.models import Procedure
 
@@ -146,7 +146,7 @@ def measures(run: Path, task: dict[str, str]) -> dict[str, int]:
 
 
 def report(folder: Path) -> None:
-    from procedures_app.core.outcomes import Rate, wilson_interval
+    from procedures_app.core.outcomes.rates import Rate, wilson_interval
 
     def mean(values: list[int]) -> str:
         middle, spread = statistics.mean(values), T_95 * statistics.stdev(values) / len(values) ** 0.5

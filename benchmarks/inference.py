@@ -18,7 +18,7 @@ from orgchart.actor import Actor, operator
 from orgchart.teams import create_team
 from procedures_app import tasks, visibility
 from procedures_app.core.outcome_inference.verdicts import EpisodeVerdict, Verdict
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.models import Run
 from procedures_app.runs.intake import report_run
 from proclib.run_files import read_run_files

@@ -32,7 +32,7 @@ def measure(name: str, size: int) -> dict[str, float]:
     from orgchart.actor import Actor, operator
     from orgchart.teams import create_team
     from procedures_app import tasks
-    from procedures_app.core.runs.reading import read_report
+    from procedures_app.core.transcripts.reading import read_report
     from procedures_app.models import Procedure
     from procedures_app.runs.intake import report_run
 

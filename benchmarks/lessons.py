@@ -13,8 +13,8 @@ from workloads import DATA
 from procedures_app.core.learning.lessons.finding import find_lessons
 from procedures_app.core.learning.lessons.signs import signs_in
 from procedures_app.core.learning.lessons.types import FoundLesson
-from procedures_app.core.runs.reading import read_report
-from procedures_app.core.runs.redaction import redact
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.core.transcripts.redaction import redact
 from proclib.run_files import read_run_files
 
 PROJECTS = {

@@ -18,7 +18,7 @@ from matching_figures import METHODS, SIZES, TOOL, ask, key_of, library, whole_l
 from matching_sets import RequestSet, Rows
 
 from orgchart.actor import Actor
-from procedures_app.core.runs.transcript import Report
+from procedures_app.core.transcripts.transcript import Report
 from procedures_app.jobs import failed_jobs
 from procedures_app.models import LearnedRequest
 from procedures_app.runs.intake import report_run

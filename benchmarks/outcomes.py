@@ -19,18 +19,17 @@ from django.test import Client
 from orgchart.actor import Actor, operator
 from orgchart.teams import create_team
 from orgchart.tokens import create_token
-from procedures_app import tasks, visibility
-from procedures_app.core.following import facts_of
-from procedures_app.core.outcomes import Rate, is_clearly_worse
-from procedures_app.core.runs.reading import read_report
-from procedures_app.insights.statistics import stats_of
+from procedures_app import tasks, uses, visibility
+from procedures_app.core.outcomes.following import facts_of
+from procedures_app.core.outcomes.rates import Rate, is_clearly_worse
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.library.safety import findings_in
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
-from procedures_app.lifecycle.safety import findings_in
 from procedures_app.models import Procedure, ProcedureVersion, Run, RunScore, Use, VersionTotals
+from procedures_app.outcomes.statistics import stats_of
 from procedures_app.runs.intake import report_run
-from procedures_app.serving import uses
 from procedures_app.serving.invoke import invoke
 from procedures_app.transfer.importing import import_paths
 

@@ -30,12 +30,12 @@ django.setup()
 
 from drafts import shown_run  # noqa: E402
 
-from procedures_app.core.rendering import body  # noqa: E402
+from procedures_app.core.documents.rendering import body  # noqa: E402
 from procedures_app.core.writer_briefs.second_reading import Claim, problems_read  # noqa: E402
-from procedures_app.extraction.drafting import mined_document  # noqa: E402
-from procedures_app.extraction.writers import applied_parts  # noqa: E402
+from procedures_app.learning.workflows.drafting import mined_document  # noqa: E402
+from procedures_app.learning.workflows.writers import applied_parts  # noqa: E402
+from procedures_app.learning.writing.reading import prompt_for  # noqa: E402
 from procedures_app.models import Evidence, Lesson, Procedure, Run  # noqa: E402
-from procedures_app.writing.reading import prompt_for  # noqa: E402
 
 
 def review(folder: Path) -> None:

@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 
 from workloads import DATA
 
-from procedures_app.core.runs.reading import read_report
-from procedures_app.core.runs.redaction import redact
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.core.transcripts.redaction import redact
 from proclib.run_files import read_run_files
 
 for name in ("runs/files.jsonl", "projects/chkit"):

@@ -18,8 +18,8 @@ from matching_sets import toole
 from orgchart.actor import Actor
 from orgchart.admin.pages import url_of
 from orgchart.curators import add_curator
-from procedures_app.core.runs.transcript import Report
-from procedures_app.learned_requests.embedding import RECENT_RUNS
+from procedures_app.core.transcripts.transcript import Report
+from procedures_app.learning.requests.embedding import RECENT_RUNS
 from procedures_app.models import Procedure, RequestVector
 from procedures_app.runs.intake import report_run
 from procedures_app.tasks import run_due_jobs

@@ -36,8 +36,8 @@ from orgchart.curators import add_curator
 from orgchart.teams import create_team
 from orgchart.tokens import create_token
 from procedures_app import tasks
-from procedures_app.core.runs.reading import read_report
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.lifecycle.create import create
 from procedures_app.models import Evidence, Job, Run, RunContent, RunTerms
 from procedures_app.runs import intake

@@ -51,9 +51,9 @@ def _add_in_bulk(numbers: range) -> None:
     """As copies of the first procedure's rows, with their own text. They have no history and no audit events."""
     from django.db.models import OuterRef, Subquery
 
-    from procedures_app.core.document import Document
-    from procedures_app.core.rendering import listed_trigger
-    from procedures_app.lifecycle.change import next_generation
+    from procedures_app.core.documents.document import Document
+    from procedures_app.core.documents.rendering import listed_trigger
+    from procedures_app.library.change import next_generation
     from procedures_app.models import Procedure, ProcedureVersion
 
     first = Procedure.objects.select_related("canonical").earliest("pk")

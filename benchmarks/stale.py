@@ -7,12 +7,12 @@ import random
 from collections.abc import Callable
 from functools import cache
 
-from procedures_app.core.document import Document
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.documents.document import Document
 from procedures_app.core.stale.naming import Named, Naming
 from procedures_app.core.stale.tries import missing_tries, tries_in
 from procedures_app.core.stale.verdict import LATEST_RUNS, Sighting, runs_showing_it_gone
 from procedures_app.core.steps.calls import step_calls
+from procedures_app.core.transcripts.reading import read_report
 
 # A command, what is said when it is gone, and what took its place.
 COMMANDS = [

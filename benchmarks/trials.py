@@ -3,9 +3,9 @@
 import random
 import statistics
 
-from procedures_app.core.arms import arm_of
-from procedures_app.core.outcomes import Rate
-from procedures_app.core.sequential import gap_in_rates, runs_needed, verdict_of
+from procedures_app.core.outcomes.arms import arm_of
+from procedures_app.core.outcomes.rates import Rate
+from procedures_app.core.outcomes.sequential import gap_in_rates, runs_needed, verdict_of
 
 TRIALS = 1_000
 

@@ -37,11 +37,11 @@ def learn_and_decide(name: str) -> dict[str, Any]:
     from orgchart.actor import operator
     from orgchart.teams import create_team
     from procedures_app import tasks
-    from procedures_app.core.runs.reading import read_report
-    from procedures_app.extraction.merge import merge_into
+    from procedures_app.core.transcripts.reading import read_report
+    from procedures_app.erasing.contents import erase_run
+    from procedures_app.learning.workflows.merge import merge_into
     from procedures_app.lifecycle import delete, edit, publish
     from procedures_app.models import Procedure
-    from procedures_app.runs.erase import erase_run
     from procedures_app.runs.intake import report_run
 
     actor, runs = operator(create_team("acme")), shuffled(workload(name), 0)
@@ -66,7 +66,7 @@ def upgrade(name: str) -> dict[str, Any]:
     from orgchart.actor import operator
     from orgchart.teams import find_team
     from procedures_app import tasks
-    from procedures_app.core.runs.reading import read_report
+    from procedures_app.core.transcripts.reading import read_report
     from procedures_app.runs.intake import report_run
 
     tasks.queue_upkeep()

@@ -1,7 +1,7 @@
 """A fast way to read one row with raw SQL, for the two queries that every agent request makes."""
 
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from django.db import connections
 
@@ -10,10 +10,10 @@ def read_row(sql: str, parameters: list[Any]) -> tuple[Any, ...] | None:
     connection = connections["default"]
     if connection.vendor == "sqlite" and connection.connection and not connection.queries_logged:
         with connection.wrap_database_errors:  # Django's cursor takes twice as long as SQLite does.
-            return connection.connection.execute(_for_sqlite(sql), parameters).fetchone()
+            return cast(tuple[Any, ...] | None, connection.connection.execute(_for_sqlite(sql), parameters).fetchone())
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
-        return cursor.fetchone()
+        return cast(tuple[Any, ...] | None, cursor.fetchone())
 
 
 @cache

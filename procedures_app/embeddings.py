@@ -6,7 +6,7 @@ import time
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from django.conf import settings
@@ -50,7 +50,7 @@ class Model:
     def embed(self, texts: list[str]) -> NDArray[np.float32]:
         # One at a time: padding a batch to its longest text costs more on a CPU than batching saves.
         vectors = np.array(list(self._engine.embed(texts, batch_size=1)), np.float32)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return cast(NDArray[np.float32], vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
     def _load(self) -> None:
         try:

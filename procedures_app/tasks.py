@@ -14,18 +14,18 @@ from django.utils.module_loading import import_string
 from orgchart.models import Team
 from procedures_app import jobs
 from procedures_app.disk import is_disk_full
-from procedures_app.extraction.drafting import refresh_drafts
-from procedures_app.extraction.learn import learn_from_runs
-from procedures_app.extraction.relearn import queue_relearning_after_an_upgrade
-from procedures_app.guides.reading import queue_unread_runs
-from procedures_app.insights.digest import queue_digests
-from procedures_app.insights.scoring import score_runs
-from procedures_app.insights.suggesting import teams_due_for_review
+from procedures_app.erasing.contents import has_expired_runs
 from procedures_app.language_model import TryLater
-from procedures_app.learned_requests.embedding import has_requests_to_embed, queue_embedding
+from procedures_app.learning.guides.reading import queue_unread_runs
+from procedures_app.learning.requests.embedding import has_requests_to_embed, queue_embedding
+from procedures_app.learning.workflows.drafting import refresh_drafts
+from procedures_app.learning.workflows.learn import learn_from_runs
+from procedures_app.learning.workflows.relearn import queue_relearning_after_an_upgrade
 from procedures_app.models import Job, Run
+from procedures_app.outcomes.digest import queue_digests
 from procedures_app.outcomes.rehearsal.by_model import queue_rehearsals
-from procedures_app.runs.erase import has_expired_runs
+from procedures_app.outcomes.scoring import score_runs
+from procedures_app.outcomes.suggestions.refreshing import teams_due_for_review
 from procedures_app.runs.outcome import mark_failed
 from procedures_app.runs.search.indexing import queue_unindexed_runs
 from procedures_app.webhooks.delivering import delete_old_deliveries, resume_deliveries
@@ -37,34 +37,34 @@ _IS_MODEL_JOB = Q(kind__in=jobs.MODEL_KINDS)
 # Each handler takes the subjects of several jobs of one team, and may return those that it had no time for.
 _BATCH_HANDLERS = {
     "learn": "procedures_app.tasks._learn",
-    "relearn": "procedures_app.extraction.relearn.reread_runs",
-    "score": "procedures_app.insights.scoring.score_runs",
-    "learn_requests": "procedures_app.learned_requests.learning.learn_requests",
-    "forget": "procedures_app.extraction.forget.forget_runs",
+    "relearn": "procedures_app.learning.workflows.relearn.reread_runs",
+    "score": "procedures_app.outcomes.scoring.score_runs",
+    "learn_requests": "procedures_app.learning.requests.learning.learn_requests",
+    "forget": "procedures_app.erasing.forget.forget_runs",
     "draft": "procedures_app.tasks._draft",
-    "guide": "procedures_app.guides.reading.read_runs",
+    "guide": "procedures_app.learning.guides.reading.read_runs",
     "index": "procedures_app.runs.search.indexing.index_runs",
 }
 # Each handler takes one job's subject. Any handler may be called again for the same subject.
 _HANDLERS = {
-    "regroup": "procedures_app.extraction.relearn.regroup_team",
-    "share": "procedures_app.extraction.across_projects.share_workflows",
-    "routines": "procedures_app.extraction.routines.refresh_routines",
-    "guide_changed": "procedures_app.guides.rebuilding.follow_change",
-    "project_guide": "procedures_app.guides.rebuilding.rebuild_for_project",
-    "agent_guide": "procedures_app.guides.rebuilding.rebuild_for_agent",
-    "team_guide": "procedures_app.guides.rebuilding.rebuild_for_team",
-    "suggest": "procedures_app.insights.suggesting.refresh_suggestions",
+    "regroup": "procedures_app.learning.workflows.relearn.regroup_team",
+    "share": "procedures_app.learning.workflows.across_projects.share_workflows",
+    "routines": "procedures_app.learning.workflows.routines.refresh_routines",
+    "guide_changed": "procedures_app.learning.guides.rebuilding.follow_change",
+    "project_guide": "procedures_app.learning.guides.rebuilding.rebuild_for_project",
+    "agent_guide": "procedures_app.learning.guides.rebuilding.rebuild_for_agent",
+    "team_guide": "procedures_app.learning.guides.rebuilding.rebuild_for_team",
+    "suggest": "procedures_app.outcomes.suggestions.refreshing.refresh_suggestions",
     "effect": "procedures_app.outcomes.effect.counting.count_effect",
     "uncovered": "procedures_app.outcomes.effect.uncovered.find_uncovered",
-    "review": "procedures_app.insights.suggesting.review_team",
+    "review": "procedures_app.outcomes.suggestions.refreshing.review_team",
     "embed": "procedures_app.serving.vectors.store_missing",
-    "embed_requests": "procedures_app.learned_requests.embedding.embed_requests",
-    "write": "procedures_app.writing.by_model.write_next",
+    "embed_requests": "procedures_app.learning.requests.embedding.embed_requests",
+    "write": "procedures_app.learning.writing.by_model.write_next",
     "rehearse": "procedures_app.outcomes.rehearsal.by_model.rehearse_draft",
-    "infer": "procedures_app.extraction.inferring.ask_the_model",
+    "infer": "procedures_app.learning.workflows.inferring.ask_the_model",
     "trace": "procedures_app.runs.trace_runs.finish_trace",
-    "expire": "procedures_app.runs.erase.erase_expired",
+    "expire": "procedures_app.erasing.contents.erase_expired",
     "compact": "procedures_app.runs.search.compacting.start_compacting",
     "compact_more": "procedures_app.runs.search.compacting.go_on_compacting",
     "deliver": "procedures_app.webhooks.delivering.deliver_due",

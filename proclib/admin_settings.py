@@ -16,7 +16,7 @@ def _item(title: str, icon: str, page: str) -> dict[str, Any]:
         A page sets `menu_path` if it belongs under another item than its URL suggests.
         """
         path = vars(request).get("menu_path", request.path)
-        return path == link if page == "index" else path.startswith(str(link))
+        return bool(path == link if page == "index" else path.startswith(str(link)))
 
     def is_shown(request: HttpRequest) -> bool:
         from orgchart.admin.current_team import may_open  # Settings load before the apps do.

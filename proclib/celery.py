@@ -47,7 +47,7 @@ def _start_dispatching(**_: Any) -> None:
 
 
 @signals.task_prerun.connect
-def _start_job_timeout(task: Task, **_: Any) -> None:
+def _start_job_timeout(task: "Task[Any, Any]", **_: Any) -> None:
     if not _is_quick(task.name):
         return
     # Ends the process before another worker may claim the job, even when it is stuck in C code, and logs where it was.

@@ -43,7 +43,7 @@ def _shows_its_end(environ: WSGIEnvironment, start: bytes, end: bytes, size: int
         return end.rstrip().endswith(f"\r\n--{parameters.get('boundary')}--".encode())
     if start.startswith(b"PK"):  # A part of a zip opens as any zip that is stored in it.
         mark, length, place = _ZIP_END.unpack(end[-_ZIP_END.size :].rjust(_ZIP_END.size))
-        return mark == b"PK\x05\x06" and place + length + _ZIP_END.size == size
+        return bool(mark == b"PK\x05\x06" and place + length + _ZIP_END.size == size)
     if path == "/api/v1/org-chart":
         return content_type != "text/csv" and _JSON.match(start) is not None
     return _PARSED_WHOLE.match(path) is not None

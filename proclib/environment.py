@@ -9,7 +9,7 @@ import warnings
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -77,7 +77,7 @@ def roles_by_group(name: str) -> dict[str, dict[str, str]]:
     with suppress(ValueError, AttributeError, TypeError):
         groups = json.loads(os.environ.get(name) or "{}")
         if all(role in TEAM_ROLES for teams in groups.values() for role in teams.values()):
-            return groups
+            return cast(dict[str, dict[str, str]], groups)
     example = '{"GROUP": {"TEAM": "editor"}}'
     raise ImproperlyConfigured(f"{name} must be JSON such as {example}, with roles from {', '.join(TEAM_ROLES)}.")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from orgchart.errors import Refusal
 from procedures_app.core import limits
-from procedures_app.core.runs.splitting import described_formats, joined, sorted_values
+from procedures_app.core.transcripts.splitting import described_formats, joined, sorted_values
 from procedures_app.core.validation import read_json
 from proclib.client.run_files.finding import FileRun, find_runs
 from proclib.client.run_files.values import Parser

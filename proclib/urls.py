@@ -9,9 +9,9 @@ from orgchart.admin.site import site
 from procedures_app.api.graphql.view import graphql
 from procedures_app.api.mcp import oauth
 from procedures_app.api.mcp.view import mcp
+from procedures_app.api.metrics import metrics
 from procedures_app.api.otlp.view import logs, traces
-from procedures_app.health import health
-from procedures_app.metrics import metrics
+from procedures_app.monitoring.health import health
 
 admin.autodiscover()
 

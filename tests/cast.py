@@ -10,9 +10,9 @@ from orgchart.actor import curator, operator
 from orgchart.curators import add_curator
 from orgchart.tokens import create_token
 from procedures_app.core.ranking.learned import checksum_of
+from procedures_app.library.learned import create_learned_drafts, set_learned_drafts
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
-from procedures_app.lifecycle.learned import create_learned_drafts, set_learned_drafts
 from procedures_app.lifecycle.publish import publish
 from procedures_app.models import Attachment, Procedure
 

@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from orgchart.errors import Invalid
 from procedures_app import jobs, tasks
-from procedures_app.lifecycle.settings import change_settings
 from procedures_app.models import Job, Run, RunContent, TeamSettings
+from procedures_app.team_settings import change_settings
 from tests.admin.conftest import logged_in
 from tests.cast import Api, run
 

@@ -14,7 +14,7 @@ import pytest
 from tests.admin.forms import forms_in
 from tests.client.coding_agents.machine import Machine
 from tests.client.writers.scripts import READINGS, install
-from tests.core.runs.writers import WRITERS
+from tests.core.transcripts.writers import WRITERS
 from tests.live import Live, wait_for
 from tests.needs import ROOT, need
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.admin import ShowFacets
 from django.db.models import QuerySet
@@ -42,7 +42,7 @@ class TeamAdmin(ModelAdmin):
     change_list_template = "admin/team_list.html"
 
     def rows(self, actor: Actor) -> QuerySet[Any]:
-        return self.model.objects.filter(team_id=actor.team_id)
+        return cast("QuerySet[Any]", self.model.objects.filter(team_id=actor.team_id))
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return self.rows(actor_of(request))
@@ -62,7 +62,7 @@ class TeamAdmin(ModelAdmin):
     def _list(self, request: HttpRequest, actor: Actor) -> HttpResponse:
         for_team = f"?for_team={current_team(request).slug}"  # type: ignore[union-attr]
         buttons = [(url_of(self.model, page) + for_team, words) for page, words in self.buttons.items()]
-        return self.changelist_view(request, {"title": self.title, "buttons": buttons})
+        return cast(HttpResponse, self.changelist_view(request, {"title": self.title, "buttons": buttons}))
 
     def _with_row(self, view: View) -> View:
         def within_the_team(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:

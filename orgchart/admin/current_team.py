@@ -36,7 +36,7 @@ def current_team(request: HttpRequest) -> Team | None:
         if team and not chosen:  # Or joining another team could move the user into it.
             request.session[_KEY] = team.slug
         vars(request)["_team"] = team
-    return vars(request)["_team"]
+    return cast(Team | None, vars(request)["_team"])
 
 
 def switch_team(request: HttpRequest, slug: str) -> None:
@@ -51,7 +51,7 @@ def actor_of(request: HttpRequest) -> Actor:
         raise Forbidden("You do not curate any team.")
     if not hasattr(request, "_actor"):
         vars(request)["_actor"] = curator(user_of(request), team)
-    return vars(request)["_actor"]
+    return cast(Actor, vars(request)["_actor"])
 
 
 def may_open(request: HttpRequest, url: str) -> bool:

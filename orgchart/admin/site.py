@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import messages
@@ -151,7 +151,7 @@ class TeamSite(UnfoldAdminSite):
                     team_role=actor.team_role, is_at_least={role: actor.has_role(role) for role in TEAM_ROLES}
                 )
         context.update(passwords=settings.PROCLIB_PASSWORDS, single_sign_on=settings.PROCLIB_OIDC_ISSUER)
-        return context
+        return cast(dict[str, Any], context)
 
 
 def least_role_of(view: View) -> str:

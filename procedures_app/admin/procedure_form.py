@@ -9,7 +9,7 @@ from orgchart.admin.action_form import ActionForm
 from orgchart.errors import Conflict, Refusal
 from procedures_app import visibility
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.library.change import lock_team
 from procedures_app.models import Procedure
 
 

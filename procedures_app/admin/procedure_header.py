@@ -4,8 +4,8 @@ from typing import Any
 
 from orgchart.admin.pages import badge, url_of
 from procedures_app import visibility
-from procedures_app.core.scopes import SCOPE_LABELS
-from procedures_app.lifecycle.change import role_to_change
+from procedures_app.core.documents.scopes import SCOPE_LABELS
+from procedures_app.library.change import role_to_change
 from procedures_app.models import Approval, Procedure, ProcedureVersion
 from procedures_app.trials.counting import final_gap, final_verdict
 from procedures_app.trials.wording import summary_of

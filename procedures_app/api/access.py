@@ -13,7 +13,7 @@ from orgchart.actor import Actor
 from orgchart.authentication import authenticate
 from orgchart.errors import Invalid, Refusal, TooLarge, Unauthenticated, Unavailable, WrongMethod
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.core.runs.origin.remotes import MOST_REMOTES
+from procedures_app.core.transcripts.origin.remotes import MOST_REMOTES
 from procedures_app.disk import FULL, is_disk_full
 
 _log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from orgchart.agents import agent_or_shared
 from orgchart.errors import Invalid
 from orgchart.text import check_text
 from procedures_app import visibility
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.project_names import parse_project_name
 from procedures_app.models import Procedure, ProcedureVersion, WriterProposal
 

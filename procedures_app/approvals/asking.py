@@ -5,12 +5,11 @@ from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid
 from orgchart.text import check_text
 from procedures_app import visibility
-from procedures_app.approvals import rule
-from procedures_app.lifecycle import change
-from procedures_app.lifecycle.new_version import NOTE_LENGTH
+from procedures_app.events.announcing import announce
+from procedures_app.library import approval_rule, change
+from procedures_app.library.new_version import NOTE_LENGTH
 from procedures_app.models import Approval, Trial
 from procedures_app.trials.starting import check_canary
-from procedures_app.webhooks.events import announce
 
 
 def ask_for_approval(
@@ -41,12 +40,12 @@ def ask_for_approval(
             check_canary(procedure, canary_share)
         wanted = {"note": note, "canary_share": canary_share, "promote_when_better": promote_when_better}
         wanted["judged_on"] = judged_on
-        if earlier := rule.waiting_approval(procedure):
+        if earlier := approval_rule.waiting_approval(procedure):
             if all(getattr(earlier, name) == value for name, value in wanted.items()):
                 return earlier
             if earlier.asked_by != actor.label and not actor.has_role("publisher"):
                 raise Conflict(f"A request by {earlier.asked_by} waits. Only they or a publisher can replace it.")
-            rule.close(earlier, Approval.State.WITHDRAWN, by=actor)
+            approval_rule.close(earlier, Approval.State.WITHDRAWN, by=actor)
         procedure.curated_revision = procedure.revision  # The worker must not rewrite a draft that awaits approval.
         change.save(actor, procedure, "ask", revision=procedure.revision)
         announce("approval.requested", procedure, by=actor, revision=procedure.revision, canary_share=canary_share)

@@ -3,13 +3,12 @@
 from orgchart.actor import Actor
 from orgchart.errors import Conflict
 from procedures_app import visibility
-from procedures_app.approvals import rule
 from procedures_app.approvals.asking import comment_on_approval
-from procedures_app.lifecycle import change
+from procedures_app.events.announcing import announce
+from procedures_app.library import approval_rule, change
 from procedures_app.lifecycle.publish import publish
 from procedures_app.models import Approval
 from procedures_app.trials.starting import start_canary
-from procedures_app.webhooks.events import announce
 
 
 def approve(
@@ -50,10 +49,10 @@ def decline(actor: Actor, procedure_id: int, revision: int, comment: str = "") -
     with change.changing(actor, procedure_id) as procedure:
         approval = _waiting(actor, procedure_id, revision, comment)
         if approval.asked_by == actor.label:
-            rule.close(approval, Approval.State.WITHDRAWN, by=actor)
+            approval_rule.close(approval, Approval.State.WITHDRAWN, by=actor)
         else:
             actor.require_role("publisher")
-            rule.close(approval, Approval.State.DECLINED, by=actor)
+            approval_rule.close(approval, Approval.State.DECLINED, by=actor)
             announce("approval.declined", procedure, by=actor, revision=revision)
         return approval
 

@@ -3,7 +3,7 @@
 import base64
 import json
 from datetime import date
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.apps.registry import Apps
@@ -32,7 +32,10 @@ def encode(row: dict[str, Any]) -> bytes:
 
 def decode(model: Any, line: bytes) -> models.Model:
     row = json.loads(line)
-    return model(**{field.attname: field.to_python(row[field.attname]) for field in model._meta.concrete_fields})
+    return cast(
+        models.Model,
+        model(**{field.attname: field.to_python(row[field.attname]) for field in model._meta.concrete_fields}),
+    )
 
 
 def _as_text(value: Any) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 
-from procedures_app.core.rendering import estimate_tokens
+from procedures_app.core.documents.rendering import estimate_tokens
 from procedures_app.language_model.address import Endpoint, endpoint_at
 from procedures_app.language_model.errors import NoAnswer, TryLater, connection_error, endpoint_error
 from procedures_app.language_model.protocols import Answer, Question, portable_schema

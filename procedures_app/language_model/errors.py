@@ -5,7 +5,7 @@ import socket
 import ssl
 from typing import Any
 
-from procedures_app.core.rendering import one_line
+from procedures_app.core.documents.rendering import one_line
 
 _LONGEST_WAIT = 3_600
 _LONGEST_QUOTE = 240

@@ -6,10 +6,10 @@ from typing import Any
 from orgchart.actor import Actor
 from orgchart.errors import Conflict
 from procedures_app import visibility
-from procedures_app.core.combining import Combined, Edit, Origins, combine
-from procedures_app.core.diffing import PART_LABELS
-from procedures_app.core.document import Document
-from procedures_app.lifecycle import change
+from procedures_app.core.documents.combining import Combined, Edit, Origins, combine
+from procedures_app.core.documents.diffing import PART_LABELS
+from procedures_app.core.documents.document import Document
+from procedures_app.library import change
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure
 
@@ -78,4 +78,4 @@ def _edits_since(procedure: Procedure, revision: int, start: dict[str, Any]) -> 
 
 def _was_scrubbed(procedure: Procedure, revision: int) -> bool:
     later = procedure.history.filter(revision__gte=revision)
-    return later.filter(history_change_reason__regex="^(scrub|purge)").exists()
+    return bool(later.filter(history_change_reason__regex="^(scrub|purge)").exists())

@@ -5,8 +5,8 @@ from django.db import transaction
 from orgchart.actor import Actor
 from orgchart.agents import agent_or_shared
 from orgchart.errors import Invalid
-from procedures_app.core.document import check_file_count, parse_document
-from procedures_app.lifecycle import change
+from procedures_app.core.documents.document import check_file_count, parse_document
+from procedures_app.library import change
 from procedures_app.models import Procedure
 from procedures_app.projects.names import project_named
 

@@ -1,11 +1,11 @@
 from orgchart.actor import Actor
 from orgchart.batches import batches
 from procedures_app import jobs
-from procedures_app.lifecycle import change, copies
+from procedures_app.events.announcing import announce
+from procedures_app.library import change, copies
 from procedures_app.lifecycle.restore import restore
 from procedures_app.models import Evidence, Procedure, Run
 from procedures_app.trials.ending import end_running_trial
-from procedures_app.webhooks.events import announce
 
 
 def delete(actor: Actor, procedure_id: int) -> Procedure | None:

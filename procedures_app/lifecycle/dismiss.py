@@ -3,7 +3,7 @@ from django.db import transaction
 from orgchart.actor import Actor
 from orgchart.errors import Conflict
 from procedures_app import visibility
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.library.change import lock_team
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.restore import restore
 from procedures_app.models import Procedure

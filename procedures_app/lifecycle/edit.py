@@ -3,8 +3,8 @@ from typing import Any
 
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.core.document import check_file_count, parse_document
-from procedures_app.lifecycle import change
+from procedures_app.core.documents.document import check_file_count, parse_document
+from procedures_app.library import change
 from procedures_app.models import Procedure
 
 

@@ -6,10 +6,10 @@ import unicodedata
 from orgchart.actor import Actor
 from orgchart.errors import Invalid
 from procedures_app import visibility
-from procedures_app.core.attached_paths import problem_with
-from procedures_app.core.document import AttachedFile, file_at
+from procedures_app.core.documents.attached_paths import problem_with
+from procedures_app.core.documents.document import AttachedFile, file_at
 from procedures_app.core.validation import parse
-from procedures_app.lifecycle import change
+from procedures_app.library import change
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Attachment, Procedure
 

@@ -2,10 +2,10 @@ from collections.abc import Mapping
 
 from orgchart.actor import Actor
 from orgchart.agents import SHARED, agent_or_shared
-from procedures_app.lifecycle import change
+from procedures_app.events.announcing import announce
+from procedures_app.library import change
 from procedures_app.models import Procedure
 from procedures_app.projects.names import project_named
-from procedures_app.webhooks.events import announce
 
 
 def move_to(actor: Actor, procedure_id: int, place: Mapping[str, str | None]) -> Procedure:

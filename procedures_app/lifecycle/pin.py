@@ -1,7 +1,7 @@
 from orgchart.actor import Actor
-from procedures_app.lifecycle import change
+from procedures_app.events.announcing import announce
+from procedures_app.library import change
 from procedures_app.models import Procedure
-from procedures_app.webhooks.events import announce
 
 
 def pin(actor: Actor, procedure_id: int, pinned: bool) -> Procedure:

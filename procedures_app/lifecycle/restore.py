@@ -1,7 +1,7 @@
 from orgchart.actor import Actor
 from procedures_app import jobs
-from procedures_app.lifecycle import change
-from procedures_app.lifecycle.merges import undo_merge
+from procedures_app.library import change
+from procedures_app.library.merges import undo_merge
 from procedures_app.models import Procedure
 
 

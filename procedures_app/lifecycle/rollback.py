@@ -1,6 +1,6 @@
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.lifecycle import change
+from procedures_app.library import change
 from procedures_app.models import Procedure, SupersededVersion
 from procedures_app.trials.ending import end_running_trial
 

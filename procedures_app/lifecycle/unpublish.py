@@ -1,8 +1,8 @@
 from orgchart.actor import Actor
-from procedures_app.lifecycle import change
+from procedures_app.events.announcing import announce
+from procedures_app.library import change
 from procedures_app.models import Procedure
 from procedures_app.trials.ending import end_running_trial
-from procedures_app.webhooks.events import announce
 
 
 def unpublish(actor: Actor, procedure_id: int) -> Procedure:

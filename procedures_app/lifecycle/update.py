@@ -4,7 +4,7 @@ from typing import Any
 from orgchart.actor import Actor
 from orgchart.errors import Invalid
 from procedures_app import visibility
-from procedures_app.lifecycle import change
+from procedures_app.library import change
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.move import move_to
 from procedures_app.lifecycle.pin import pin

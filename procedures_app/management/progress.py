@@ -19,10 +19,11 @@ def work_through(team_id: int, title: str, kind: str, runs: AbstractSet[int]) ->
     def waiting() -> AbstractSet[int]:
         return runs & set(jobs.filter(kind=kind).values_list("subject", flat=True))
 
-    with tqdm(desc=title, total=len(waiting()), unit=" runs", mininterval=0.5) as bar:
+    total = len(waiting())
+    with tqdm(desc=title, total=total, unit=" runs", mininterval=0.5) as bar:
 
         def count(job: Job) -> None:
-            if job.kind == kind and job.subject in runs and bar.n < bar.total:
+            if job.kind == kind and job.subject in runs and bar.n < total:
                 bar.update()
 
         tasks.run_due_jobs(team_id, count)
@@ -30,4 +31,4 @@ def work_through(team_id: int, title: str, kind: str, runs: AbstractSet[int]) ->
         while waiting() or jobs.filter(kind__in=_AFTERWARDS).exists():
             time.sleep(0.2)
             tasks.run_due_jobs(team_id, count)
-        bar.update(bar.total - bar.n)
+        bar.update(total - bar.n)

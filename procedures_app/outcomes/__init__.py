@@ -1,1 +1,1 @@
-"""What a procedure is worth, as runs show it."""
+"""Measures how well procedures work, and suggests changes to them."""

@@ -5,14 +5,14 @@ from django.db import transaction
 from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Invalid
-from procedures_app.core.document import with_suffix
-from procedures_app.guides.merging import merge_guides
-from procedures_app.lifecycle import change
+from procedures_app.core.documents.document import with_suffix
+from procedures_app.events.announcing import announce
+from procedures_app.learning.guides.merging import merge_guides
+from procedures_app.library import change
 from procedures_app.lifecycle.delete import delete
 from procedures_app.models import Procedure, Project
 from procedures_app.project_curation.rename import locked_project
 from procedures_app.runs.projects.changes import absorb, confirm_names
-from procedures_app.webhooks.events import announce
 
 
 @transaction.atomic

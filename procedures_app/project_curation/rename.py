@@ -4,7 +4,7 @@ from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, NotFound
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.library.change import lock_team
 from procedures_app.models import Project
 from procedures_app.projects.names import find_project
 from procedures_app.runs.projects.changes import confirm_names, set_name

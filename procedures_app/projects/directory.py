@@ -6,7 +6,7 @@ from functools import lru_cache
 from django.db.models import Value
 
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.core.runs.origin.remotes import name_key_in, remotes_named
+from procedures_app.core.transcripts.origin.remotes import name_key_in, remotes_named
 from procedures_app.models import ProjectAddress, ProjectName
 
 

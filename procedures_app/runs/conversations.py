@@ -10,10 +10,10 @@ from django.utils import timezone
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, TooLarge
 from procedures_app.core import limits
-from procedures_app.core.runs.cost import Cost
-from procedures_app.core.runs.traces.joining import joined, split, without_overlap
-from procedures_app.core.runs.transcript import Report, TraceOrigin, Transcript
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.core.transcripts.cost import Cost
+from procedures_app.core.transcripts.traces.joining import joined, split, without_overlap
+from procedures_app.core.transcripts.transcript import Report, TraceOrigin, Transcript
+from procedures_app.library.change import lock_team
 from procedures_app.models import Run, RunTrace
 from procedures_app.runs.erased_people import is_stand_in
 

@@ -9,17 +9,18 @@ from django.utils import timezone
 
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Overloaded
+from procedures_app import uses
 from procedures_app.core import limits
-from procedures_app.core.fingerprint import continues, cut_to_stored_length, digest, fingerprint
 from procedures_app.core.learning.forgetting import ERASED
-from procedures_app.core.runs.redaction import redact
-from procedures_app.core.runs.transcript import Report, Transcript
 from procedures_app.core.steps.calls import loaded_name, step_calls
 from procedures_app.core.steps.failed import failed_steps
 from procedures_app.core.text.host_text import typed_text
 from procedures_app.core.text.tool_names import own_tool
+from procedures_app.core.transcripts.fingerprint import continues, cut_to_stored_length, digest, fingerprint
+from procedures_app.core.transcripts.redaction import redact
+from procedures_app.core.transcripts.transcript import Report, Transcript
 from procedures_app.core.writer_briefs.instructions import PROMPT_MARK
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.library.change import lock_team
 from procedures_app.models import Run, RunContent
 from procedures_app.runs.conversations import Joining, joining_of
 from procedures_app.runs.copies import note_copied_calls
@@ -29,7 +30,6 @@ from procedures_app.runs.outcome import queue_for_learning
 from procedures_app.runs.projects.placing import place
 from procedures_app.runs.search.indexing import queue_indexing
 from procedures_app.runs.skills import loaded_as_skills
-from procedures_app.serving import uses
 
 _REQUEST_SHOWN = 2_000
 _MOST_INVOKED = 50

@@ -4,11 +4,11 @@ import re
 
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.core.runs.transcript import Report, ToolCall
-from procedures_app.core.skill_versions import versions_named
 from procedures_app.core.steps.calls import loaded_name, loaded_skill
+from procedures_app.core.transcripts.skill_versions import versions_named
+from procedures_app.core.transcripts.transcript import Report, ToolCall
 from procedures_app.models import ProcedureVersion
-from procedures_app.published_cache import Listing
+from procedures_app.visibility.published_cache import Listing
 
 _SKILL_FILE = re.compile(r"(?<![\w-])([\w-]++)[/\\]++SKILL\.md")
 

@@ -13,9 +13,9 @@ from orgchart.actor import Actor
 from orgchart.errors import Conflict, NotFound, Overloaded, Refusal
 from procedures_app import jobs, visibility
 from procedures_app.core import limits
-from procedures_app.core.runs.reading import read_trace
-from procedures_app.core.runs.traces.otel import outcome_of
-from procedures_app.core.runs.traces.spans import Span
+from procedures_app.core.transcripts.reading import read_trace
+from procedures_app.core.transcripts.traces.otel import outcome_of
+from procedures_app.core.transcripts.traces.spans import Span
 from procedures_app.models import Run, Trace
 from procedures_app.runs.intake import report_run
 from procedures_app.runs.outcome import label_run

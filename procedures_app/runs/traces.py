@@ -10,10 +10,10 @@ from orgchart.actor import Actor
 from orgchart.errors import Conflict, Overloaded
 from procedures_app import jobs
 from procedures_app.core import limits
+from procedures_app.core.documents.scrubbing import Scrubber
 from procedures_app.core.privacy.redaction import redact_json, without
-from procedures_app.core.privacy.scrubbing import Scrubber
-from procedures_app.core.runs.traces.spans import Span
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.traces.spans import Span
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.models import Run, RunContent, RunTrace, Trace, TraceSpan
 from procedures_app.runs.search.indexing import index_again
 from procedures_app.runs.trace_runs import schedule

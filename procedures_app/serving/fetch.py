@@ -11,13 +11,13 @@ from cachetools import LRUCache
 
 from orgchart.actor import Actor
 from orgchart.errors import NotFound
-from procedures_app.core import rendering
-from procedures_app.core.document import Document, Guidance, Step, file_at
+from procedures_app import uses
+from procedures_app.core.documents import rendering
+from procedures_app.core.documents.document import Document, Guidance, Step, file_at
 from procedures_app.models import Attachment, ProcedureVersion
-from procedures_app.published_cache import Listing
-from procedures_app.serving import uses
 from procedures_app.serving.fixes import fixes_of
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import Listing
 
 
 @dataclass(frozen=True)

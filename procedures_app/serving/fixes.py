@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from procedures_app.core.document import Guidance
+from procedures_app.core.documents.document import Guidance
 from procedures_app.core.learning.lessons.named_failures import commands_needed, errors_quoted
 
 _MOST_ERRORS = 4  # Of one line, whose text is sent with each.

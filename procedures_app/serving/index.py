@@ -8,10 +8,10 @@ from typing import Any
 
 from orgchart.actor import Actor
 from orgchart.errors import Invalid
-from procedures_app.core import rendering
+from procedures_app.core.documents import rendering
 from procedures_app.models import TeamSettings, UseTotals
-from procedures_app.published_cache import Listing
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import Listing
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from orgchart.actor import Actor
-from procedures_app.core.arms import ARMS, arm_of
-from procedures_app.core.inputs import input_warnings
+from procedures_app import uses
+from procedures_app.core.documents.inputs import input_warnings
+from procedures_app.core.outcomes.arms import ARMS, arm_of
 from procedures_app.models import Use
-from procedures_app.published_cache import RunningTrial
-from procedures_app.serving import uses
 from procedures_app.serving.fetch import Body, body_of, held_out_body
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import RunningTrial
 
 
 @dataclass(frozen=True)

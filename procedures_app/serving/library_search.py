@@ -9,10 +9,10 @@ from django.db.models import Q, QuerySet
 
 from orgchart.batches import batches
 from procedures_app import visibility
-from procedures_app.core.document import Document, slugify_name
+from procedures_app.core.documents.document import Document, slugify_name
+from procedures_app.core.documents.scanning import texts_of
 from procedures_app.core.ranking.likeness import likeness, purpose_of
 from procedures_app.core.ranking.words import WordIndex
-from procedures_app.core.scanning import texts_of
 from procedures_app.models import Procedure
 
 MOST_FOUND = 500

@@ -4,8 +4,8 @@ from typing import Any
 
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.core import rendering
-from procedures_app.lifecycle.safety import findings_in
+from procedures_app.core.documents import rendering
+from procedures_app.library.safety import findings_in
 from procedures_app.models import Procedure
 from procedures_app.serving.index import guide_line
 

@@ -10,7 +10,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from procedures_app import embeddings
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.ranking.meaning import Vectors, vector_of
 from procedures_app.core.ranking.search_index import SearchIndex
 from procedures_app.core.ranking.selection import Selection

@@ -9,12 +9,12 @@ from cachetools import LRUCache, cached
 
 from orgchart.actor import Actor
 from orgchart.models import Team
-from procedures_app.core.attached_paths import problem_with
+from procedures_app.core.documents.attached_paths import problem_with
 from procedures_app.core.formats.skills.skill_writing import SYNCED_PATHS, synced_skill
-from procedures_app.published_cache import Listing
 from procedures_app.serving.fetch import body_of, fetch, fetch_file
 from procedures_app.serving.index import by_priority
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import Listing
 
 
 def list_skills(actor: Actor, *, verbatim: bool = False) -> list[dict[str, Any]]:

@@ -12,16 +12,16 @@ from cachetools import LRUCache
 
 from orgchart.batches import batches
 from procedures_app import embeddings
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.ranking.borne_out import Learned, counted_for
 from procedures_app.core.ranking.learned import searchable
 from procedures_app.core.ranking.meaning import Vectors, with_learned
 from procedures_app.core.ranking.search_index import SearchIndex
 from procedures_app.core.ranking.selection import Selection
 from procedures_app.models import ProcedureVersion
-from procedures_app.published_cache import Listing
 from procedures_app.serving.vectors import vectors_of
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import Listing
 
 _LOOK_AGAIN_SECONDS = 2
 _SPARE_SLOTS = 1_000

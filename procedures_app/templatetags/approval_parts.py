@@ -3,7 +3,7 @@
 from django import template
 
 from orgchart.admin.current_team import actor_of
-from procedures_app.approvals.rule import must_ask
+from procedures_app.library.approval_rule import must_ask
 from procedures_app.models import Procedure
 
 register = template.Library()

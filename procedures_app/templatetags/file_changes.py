@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from orgchart.admin.current_team import actor_of
-from procedures_app.core.diffing import FileChange, compare_lines
+from procedures_app.core.documents.diffing import FileChange, compare_lines
 from procedures_app.models import Attachment
 
 register = template.Library()

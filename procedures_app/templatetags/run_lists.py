@@ -1,4 +1,4 @@
-"""Links from a count to the runs behind it. `insights/counted_runs.py` reads them."""
+"""Links from a count to the runs behind it. `outcomes/counted_runs.py` reads them."""
 
 from urllib.parse import urlencode
 

@@ -12,8 +12,8 @@ from django.db.models import F
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid
 from procedures_app import visibility
-from procedures_app.core.attached_paths import problem_with
-from procedures_app.core.document import Document
+from procedures_app.core.documents.attached_paths import problem_with
+from procedures_app.core.documents.document import Document
 from procedures_app.core.formats.library_file import LIBRARY_FILE, AgentSettings, LibrarySettings, library_text
 from procedures_app.core.formats.places import FILES_SUFFIX, ROOT, full_name, split_project
 from procedures_app.core.formats.proc_writing import proc_text, strict_proc_text

@@ -4,8 +4,8 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from orgchart.models import AuditEvent
-from procedures_app.core.fingerprint import digest
 from procedures_app.core.formats.reading import Reading
+from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.models import LastImport, Procedure, ProcedureVersion
 
 IMPORTED = "procedure.import"

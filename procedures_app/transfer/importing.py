@@ -15,7 +15,7 @@ from procedures_app.core.formats.contents import read_contents
 from procedures_app.core.formats.found import Found
 from procedures_app.core.formats.sources import SourceFile, from_paths, from_uploads
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.lifecycle.new_version import NOTE_LENGTH
+from procedures_app.library.new_version import NOTE_LENGTH
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.projects.names import find_project
 from procedures_app.transfer.holding import note_first_pruning, note_pruning

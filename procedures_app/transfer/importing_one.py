@@ -14,10 +14,10 @@ from orgchart.agents import create_agent
 from orgchart.errors import Conflict
 from orgchart.models import Agent, AuditEvent
 from procedures_app import visibility
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.formats.found import Found, content_of
 from procedures_app.core.formats.reading import GUIDE, WORKFLOW, Reading
-from procedures_app.lifecycle import change
+from procedures_app.library import change
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Attachment, LastImport, Procedure

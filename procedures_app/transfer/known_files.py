@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from orgchart.actor import Actor
 from orgchart.errors import Refusal
 from procedures_app import visibility
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.formats.export_list import hashes_of
 from procedures_app.core.formats.places import FILES_SUFFIX, split_project
 from procedures_app.core.formats.proc_reading import read_proc

@@ -13,7 +13,7 @@ from procedures_app import visibility
 from procedures_app.core.formats.contents import Contents
 from procedures_app.core.formats.library_file import AgentSettings, LibrarySettings
 from procedures_app.core.formats.reading import BadLine
-from procedures_app.lifecycle import change
+from procedures_app.library import change
 from procedures_app.lifecycle.pin import pin
 from procedures_app.models import Procedure
 from procedures_app.transfer import holding

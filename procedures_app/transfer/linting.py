@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from orgchart.errors import Refusal
+from procedures_app.core.documents.rendering import body
 from procedures_app.core.formats.contents import Contents, read_contents
 from procedures_app.core.formats.sources import from_paths
-from procedures_app.core.rendering import body
 from procedures_app.transfer.importing import agent_name
 from procedures_app.transfer.library_settings import checked_settings
 

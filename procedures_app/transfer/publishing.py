@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from orgchart.actor import Actor
 from orgchart.errors import Conflict
 from procedures_app.approvals.asking import ask_for_approval
-from procedures_app.approvals.rule import needs_approval, waiting_approval
+from procedures_app.library.approval_rule import needs_approval, waiting_approval
 from procedures_app.lifecycle.publish import publish
 from procedures_app.models import Approval, Procedure, Trial
 from procedures_app.transfer.report import FileResult

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
-from procedures_app.core.document import with_suffix
-from procedures_app.core.fingerprint import digest
+from procedures_app.core.documents.document import with_suffix
 from procedures_app.core.formats.reading import Reading
+from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.models import LastImport, Procedure
 
 

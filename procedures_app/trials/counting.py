@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from django.db.models import Avg, Count, F, FloatField, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Cast, Least
 
-from procedures_app.core.arms import ARMS
-from procedures_app.core.outcomes import Rate
-from procedures_app.core.sequential import Gap, Sample, Verdict, gap_in_rates, saving_in_counts, verdict_of
+from procedures_app.core.outcomes.arms import ARMS
+from procedures_app.core.outcomes.rates import Rate
+from procedures_app.core.outcomes.sequential import Gap, Sample, Verdict, gap_in_rates, saving_in_counts, verdict_of
 from procedures_app.models import Run, Trial
 
 MEASURES = ("calls", "errors", "seconds", "tokens")

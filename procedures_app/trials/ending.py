@@ -6,11 +6,11 @@ from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Conflict
 from procedures_app import visibility
-from procedures_app.core.sequential import verdict_of
-from procedures_app.lifecycle import change
+from procedures_app.core.outcomes.sequential import verdict_of
+from procedures_app.events.announcing import announce
+from procedures_app.library import change
 from procedures_app.models import Procedure, SupersededVersion, Trial
 from procedures_app.trials.counting import count_arms, estimate_of, gap_of
-from procedures_app.webhooks.events import announce
 
 
 def stop_trial(actor: Actor, procedure_id: int) -> Trial:

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from orgchart.models import OrgChartRow
 from orgchart.roles import ROLES
-from procedures_app.core.outcomes import ENOUGH_RUNS
-from procedures_app.core.scopes import scopes_seen_by
-from procedures_app.core.sequential import cap_for, runs_needed, runs_needed_for_a_count
+from procedures_app.core.documents.scopes import scopes_seen_by
+from procedures_app.core.outcomes.rates import ENOUGH_RUNS
+from procedures_app.core.outcomes.sequential import cap_for, runs_needed, runs_needed_for_a_count
 from procedures_app.models import Procedure, Run, Trial, Use
 from procedures_app.trials.counting import COUNTED_FIELDS, HAS_COUNTS
 

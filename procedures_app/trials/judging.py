@@ -5,14 +5,14 @@ from django.db.models import QuerySet
 
 from orgchart import audit
 from orgchart.actor import worker
-from procedures_app.approvals.rule import may_become_canonical
-from procedures_app.core.sequential import verdict_of
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.core.outcomes.sequential import verdict_of
+from procedures_app.events.announcing import announce
+from procedures_app.library.approval_rule import may_become_canonical
+from procedures_app.library.change import lock_team
 from procedures_app.models import Trial, Use
 from procedures_app.trials.counting import count_arms, gap_of
 from procedures_app.trials.ending import end_running_trial, promote_candidate
 from procedures_app.trials.wording import warnings_of
-from procedures_app.webhooks.events import announce
 
 
 def judge_trials(uses: QuerySet[Use]) -> None:

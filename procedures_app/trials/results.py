@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from procedures_app.core.arms import ARMS
-from procedures_app.core.sequential import Verdict, gap_in_means, verdict_of
+from procedures_app.core.outcomes.arms import ARMS
+from procedures_app.core.outcomes.sequential import Verdict, gap_in_means, verdict_of
 from procedures_app.models import Trial
 from procedures_app.trials.counting import (
     COUNTED_FIELDS,

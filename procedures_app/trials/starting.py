@@ -6,12 +6,12 @@ from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid
 from orgchart.roles import ROLES
-from procedures_app.core.scopes import scopes_seen_by
-from procedures_app.lifecycle import change
-from procedures_app.lifecycle.new_version import reviewed_draft
+from procedures_app.core.documents.scopes import scopes_seen_by
+from procedures_app.events.announcing import announce
+from procedures_app.library import change
+from procedures_app.library.new_version import reviewed_draft
 from procedures_app.models import Procedure, ProcedureVersion, Trial
 from procedures_app.trials.forecast import cap_of
-from procedures_app.webhooks.events import announce
 
 USUAL_SHARE = 0.5  # Equal arms decide soonest.
 

@@ -2,8 +2,8 @@
 
 import math
 
-from procedures_app.core.outcomes import ENOUGH_RUNS
-from procedures_app.core.sequential import (
+from procedures_app.core.outcomes.rates import ENOUGH_RUNS
+from procedures_app.core.outcomes.sequential import (
     ENOUGH_FOR_A_MEAN,
     Gap,
     gap_in_rates,

@@ -21,7 +21,7 @@ from django.db.models.functions import Cast, Coalesce, RowNumber
 
 from orgchart.actor import Actor
 from orgchart.errors import Forbidden, NotFound
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.models import (
     Lesson,
     Procedure,

@@ -12,13 +12,13 @@ from django.db.models import (
 
 from orgchart.actor import Actor
 from orgchart.errors import NotFound
-from procedures_app import published_cache
-from procedures_app.core.scopes import scopes_seen_by
+from procedures_app.core.documents.scopes import scopes_seen_by
 from procedures_app.models import (
     LearnedRequest,
     LearnedRequestsChange,
 )
-from procedures_app.published_cache import Listing
+from procedures_app.visibility import published_cache
+from procedures_app.visibility.published_cache import Listing
 
 _Value = TypeVar("_Value")
 _lock = threading.Lock()

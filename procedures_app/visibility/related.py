@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from orgchart.actor import Actor
 from orgchart.errors import NotFound
-from procedures_app.core.suggestion_kinds import KINDS
+from procedures_app.core.outcomes.suggestion_kinds import KINDS
 from procedures_app.models import (
     Approval,
     DailyUses,

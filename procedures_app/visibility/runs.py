@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet, TextField, Value
 from orgchart.actor import Actor
 from orgchart.errors import NotFound
 from orgchart.text import UNSTORABLE
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.models import (
     Evidence,
     Run,

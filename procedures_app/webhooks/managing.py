@@ -13,11 +13,11 @@ from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid, NotFound
 from orgchart.text import check_text
 from procedures_app import jobs
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.events.announcing import queue_delivery
+from procedures_app.events.messages import EVENTS, TEST_EVENT
+from procedures_app.library.change import lock_team
 from procedures_app.models import Webhook, WebhookDelivery
 from procedures_app.webhooks.addresses import allowed_addresses, parse_url
-from procedures_app.webhooks.events import queue_delivery
-from procedures_app.webhooks.messages import EVENTS, TEST_EVENT
 
 _MOST_WEBHOOKS = 20
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from orgchart.actor import Actor
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.models import DailyUses, Procedure, Run, Use, UseTotals
 from procedures_app.runs.intake import report_run
 

@@ -11,7 +11,7 @@ from orgchart.actor import Actor, operator
 from orgchart.agents import create_agent
 from orgchart.models import ApiToken, OrgChartRow, Team
 from orgchart.teams import create_team
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish

@@ -7,10 +7,10 @@ from typing import Any
 from django.utils import timezone
 
 from orgchart.actor import Actor
-from procedures_app.core.arms import arm_of
-from procedures_app.insights.scoring import score_runs
+from procedures_app.core.outcomes.arms import arm_of
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure, Trial, Use
+from procedures_app.outcomes.scoring import score_runs
 from procedures_app.trials.ending import promote_trial
 from procedures_app.trials.starting import start_canary
 from proclib.demo.backdating import report_at, store_uses

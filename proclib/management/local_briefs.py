@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Invalid, NotFound, TooLarge
-from procedures_app.writing import exchange
-from procedures_app.writing.briefs import MOST_LISTED, listed_briefs
+from procedures_app.learning.writing import exchange
+from procedures_app.learning.writing.briefs import MOST_LISTED, listed_briefs
 from proclib.client.writing.briefs import Brief, BriefUnavailable, Pending, Question, Taken, pending_in
 
 

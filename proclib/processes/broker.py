@@ -76,7 +76,7 @@ def prepare(app: "Celery") -> None:
         _discard_if_damaged()
         with app.connection_for_write() as connection:
             for queue in settings.PROCLIB_QUEUE, model_queue():
-                connection.default_channel.queue_declare(queue)
+                connection.default_channel.queue_declare(queue)  # type: ignore[attr-defined]
 
 
 def _discard_if_damaged() -> None:

@@ -8,7 +8,8 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-from procedures_app import health, jobs, language_model, tasks
+from procedures_app import jobs, language_model, tasks
+from procedures_app.monitoring import health
 from proclib.processes import broker
 
 _IDLE_PAUSE = 0.25
@@ -92,7 +93,7 @@ class Dispatcher:
 
     def _touch_the_broker(self) -> None:
         self._broker.ensure_connection(max_retries=0)
-        self._broker.default_channel.queue_declare(settings.PROCLIB_QUEUE)
+        self._broker.default_channel.queue_declare(settings.PROCLIB_QUEUE)  # type: ignore[attr-defined]
 
     def _drop_the_broker(self) -> None:
         self._broker_is_up = False

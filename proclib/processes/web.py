@@ -25,7 +25,7 @@ def _load(parent: int) -> Any:
     from proclib.application import load_django, with_limits_and_metrics
 
     django = load_django()
-    from procedures_app import health
+    from procedures_app.monitoring import health
     from proclib.processes.agent_reads import AgentReads
     from proclib.processes.offloading import Offloader
 

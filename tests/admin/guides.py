@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from procedures_app.guides.storing import store
+from procedures_app.learning.guides.storing import store
 from procedures_app.models import Lesson, Procedure
 
 RULE, FIX, LEFT_OUT = (

@@ -22,24 +22,24 @@ from orgchart.teams import create_team
 from orgchart.tokens import create_token, revoke_token
 from procedures_app.approvals.asking import ask_for_approval
 from procedures_app.backups.archive import tables
-from procedures_app.core.document import parse_document
-from procedures_app.core.runs.transcript import Report
-from procedures_app.extraction.learn import learn_from_runs
-from procedures_app.guides.deciding import reword
-from procedures_app.insights.deciding import dismiss_suggestion
-from procedures_app.learned_requests.curating import remove_learned_requests
+from procedures_app.core.documents.document import parse_document
+from procedures_app.core.transcripts.transcript import Report
+from procedures_app.erasing.purge import purge
+from procedures_app.learning.guides.deciding import reword
+from procedures_app.learning.requests.curating import remove_learned_requests
+from procedures_app.learning.workflows.learn import learn_from_runs
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.files import attach_file
 from procedures_app.lifecycle.move import move_to
-from procedures_app.lifecycle.purge import purge
 from procedures_app.lifecycle.restore import restore
-from procedures_app.lifecycle.settings import change_settings
 from procedures_app.models import Job, Procedure, Run, Webhook
+from procedures_app.outcomes.suggestions.deciding import dismiss_suggestion
 from procedures_app.project_curation.rename import rename_project
 from procedures_app.projects.names import project_named
 from procedures_app.runs.intake import report_run
+from procedures_app.team_settings import change_settings
 from procedures_app.trials.ending import stop_trial
 from procedures_app.trials.starting import start_canary
 from procedures_app.webhooks.managing import create_webhook, delete_webhook, rename_webhook

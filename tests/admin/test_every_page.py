@@ -11,7 +11,7 @@ from orgchart.curators import add_curator
 from orgchart.models import AuditEvent, Membership, OrgChartRow
 from orgchart.tokens import create_token
 from procedures_app.approvals.asking import ask_for_approval, comment_on_approval
-from procedures_app.core.runs.transcript import Report
+from procedures_app.core.transcripts.transcript import Report
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure, Run
 from procedures_app.projects.names import project_named
@@ -21,7 +21,7 @@ from procedures_app.webhooks.managing import create_webhook
 from tests.admin.conftest import logged_in
 from tests.admin.guides import learned_guide
 from tests.cast import attached, learned_draft, learned_request, published, republished
-from tests.rehearsal.rows import rehearsed
+from tests.outcomes.rehearsal.rows import rehearsed
 
 # Everything of the team holds this word, so that any leak shows.
 WORD = "zebra"

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from orgchart.admin.pages import url_of
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.models import EvidenceTotals, Webhook
 from procedures_app.trials.ending import stop_trial
 from procedures_app.webhooks.managing import create_webhook, send_test

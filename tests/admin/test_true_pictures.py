@@ -6,7 +6,7 @@ from orgchart.models import ApiToken, AuditEvent
 from orgchart.people.changing import add_person
 from orgchart.tokens import create_token, revoke_token
 from procedures_app.lifecycle.rollback import rollback
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.team_settings import change_settings
 from tests.admin.learning.test_inbox import learn
 from tests.cast import document, published, republished
 

@@ -7,14 +7,14 @@ from orgchart import login_links
 from orgchart.people.changing import add_person
 from procedures_app.api.mcp import oauth
 from procedures_app.approvals.asking import ask_for_approval
-from procedures_app.extraction.learn import learn_from_runs
+from procedures_app.learning.workflows.learn import learn_from_runs
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure, Project, Run, RunContent
 from procedures_app.trials.ending import stop_trial
 from procedures_app.trials.starting import start_canary
 from procedures_app.webhooks.managing import create_webhook
 from tests.cast import Api, attached, document, learned_request, lesson, published, published_guide, republished, run
-from tests.rehearsal.rows import STEP, being_rehearsed
+from tests.outcomes.rehearsal.rows import STEP, being_rehearsed
 from tests.shared_rows import SharedRows
 
 EVERYTHING = "use,report,curate,propose"

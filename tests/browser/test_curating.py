@@ -14,7 +14,7 @@ from tests.admin.library.test_editor import AWKWARD
 from tests.admin.library.test_transfer import SKILL
 from tests.browser.test_accessibility import serious_faults
 from tests.cast import document, published, republished
-from tests.insights.conftest import BOTH, ProcedureInUse
+from tests.outcomes.conftest import BOTH, ProcedureInUse
 
 pytestmark = pytest.mark.one_database
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from orgchart.actor import operator
-from procedures_app.core.runs.transcript import Report
+from procedures_app.core.transcripts.transcript import Report
 from procedures_app.runs.intake import report_run
 from tests.admin.guides import LEFT_OUT, RULE, learned_guide
 

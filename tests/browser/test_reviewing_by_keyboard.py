@@ -8,7 +8,7 @@ from orgchart.curators import add_curator
 from orgchart.models import ApiToken, AuditEvent, Membership, OrgChartRow
 from orgchart.people.changing import add_person
 from orgchart.tokens import create_token
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.models import Procedure
 from tests.cast import document, learned_draft, published
 

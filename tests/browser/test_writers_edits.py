@@ -2,9 +2,9 @@ from playwright.sync_api import expect
 
 from orgchart.admin.pages import url_of
 from procedures_app.lifecycle.edit import edit
-from tests.writing.conftest import Job
-from tests.writing.job import PITFALL
-from tests.writing.test_small_edits import OURS, TWO_EDITS
+from tests.learning.writing.conftest import Job
+from tests.learning.writing.job import PITFALL
+from tests.learning.writing.test_small_edits import OURS, TWO_EDITS
 
 
 def test_a_curator_takes_one_of_a_writers_edits_and_declines_the_other(page, owner, api):

@@ -5,7 +5,7 @@ import sys
 import httpx
 import pytest
 
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from proclib.client import Client
 from proclib.client.fixes import HEADING, fixes_for
 

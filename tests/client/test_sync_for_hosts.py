@@ -7,9 +7,9 @@ import httpx
 import pytest
 from skills_ref import validate
 
+from procedures_app.core.documents.scanning import scan
 from procedures_app.core.formats.skills.skill_reading import read_skill
 from procedures_app.core.formats.skills.skill_writing import exported_skill_text, synced_skill
-from procedures_app.core.scanning import scan
 from procedures_app.models import Procedure
 from procedures_app.transfer.importing import import_paths
 from proclib.client import Unreachable

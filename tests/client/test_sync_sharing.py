@@ -9,7 +9,7 @@ import pytest
 
 from orgchart.people.changing import add_person
 from orgchart.tokens import revoke_token
-from procedures_app.core import attached_paths
+from procedures_app.core.documents import attached_paths
 from procedures_app.lifecycle.unpublish import unpublish
 from proclib.client import Client, Unreachable, skill_paths
 from proclib.client.skills import remove_skills, sync_skills

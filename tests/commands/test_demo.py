@@ -2,10 +2,10 @@ from orgchart.actor import operator
 from orgchart.models import AuditEvent, Team
 from orgchart.teams import create_team
 from orgchart.tokens import revoke_token
-from procedures_app.core.rendering import body
-from procedures_app.core.scopes import SCOPE_LABELS
-from procedures_app.insights.statistics import stats_of
+from procedures_app.core.documents.rendering import body
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 from procedures_app.models import Procedure, Run, Trial
+from procedures_app.outcomes.statistics import stats_of
 from procedures_app.tasks import run_due_jobs
 from procedures_app.trials.results import result_of
 from proclib.demo.team import add_demo

@@ -8,7 +8,7 @@ from procedures_app.models import Procedure, Run
 from tests.cast import run
 from tests.commands.calling import proclib
 from tests.core.outcome_inference.talk import BAD, GOOD, UNCLEAR, talk
-from tests.core.runs.test_real_life import INPUTS
+from tests.core.transcripts.test_real_life import INPUTS
 
 
 @pytest.fixture

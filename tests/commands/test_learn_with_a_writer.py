@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from procedures_app.models import Procedure, Run
 from tests.client.writers.scripts import WRITES_WELL, command, install
 from tests.commands.calling import proclib
-from tests.writing.job import GOOD, PITFALL, release
+from tests.learning.writing.job import GOOD, PITFALL, release
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.cast import run
-from tests.core.runs.samples import SAMPLES, TRACE, export, span, tool_span
+from tests.core.transcripts.samples import SAMPLES, TRACE, export, span, tool_span
 from tests.live import Live
 from tests.needs import ROOT
 

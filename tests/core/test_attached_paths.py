@@ -1,6 +1,6 @@
 import pytest
 
-from procedures_app.core.attached_paths import may_run_commands, problem_with
+from procedures_app.core.documents.attached_paths import may_run_commands, problem_with
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from procedures_app.core.combining import Edit, combine
+from procedures_app.core.documents.combining import Edit, combine
 
 
 def steps(text):

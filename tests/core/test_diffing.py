@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from procedures_app.core.diffing import PART_LABELS, compare, compare_text
-from procedures_app.core.document import Document, parse_document
+from procedures_app.core.documents.diffing import PART_LABELS, compare, compare_text
+from procedures_app.core.documents.document import Document, parse_document
 from tests.cast import document
 
 texts = st.text("ab é.\r\n", max_size=40)

@@ -1,8 +1,8 @@
 import pytest
 
 from orgchart.errors import Invalid
-from procedures_app.core.document import parse_document
-from procedures_app.core.dropping_steps import without_step
+from procedures_app.core.documents.document import parse_document
+from procedures_app.core.learning.dropping_steps import without_step
 from tests.cast import document
 
 READ = "The run called `read` with `id` from step 1 and step 2's `key` (some runs: step 2 or elsewhere); `zip`."

@@ -1,8 +1,8 @@
 import pytest
 
 from orgchart.errors import Invalid
-from procedures_app.core.document import Document, parse_document
-from procedures_app.core.rendering import body
+from procedures_app.core.documents.document import Document, parse_document
+from procedures_app.core.documents.rendering import body
 from tests.cast import document
 
 

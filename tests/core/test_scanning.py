@@ -1,7 +1,7 @@
 import pytest
 
-from procedures_app.core.document import parse_document
-from procedures_app.core.scanning import scan
+from procedures_app.core.documents.document import parse_document
+from procedures_app.core.documents.scanning import scan
 from tests.cast import document
 
 

@@ -7,11 +7,11 @@ from django.apps import apps
 from orgchart.errors import Conflict, Forbidden, Invalid
 from procedures_app import tasks
 from procedures_app.backups.verify import problems
+from procedures_app.erasing.purge import purge, scrub
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
-from procedures_app.lifecycle.purge import purge, scrub
 from procedures_app.lifecycle.rollback import rollback
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Attachment, Procedure

@@ -3,9 +3,9 @@ from unittest.mock import patch
 import pytest
 
 from orgchart.errors import Conflict, Invalid
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.core.learning.write.draft import Draft
-from procedures_app.extraction.drafting import refresh_draft
+from procedures_app.learning.workflows.drafting import refresh_draft
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
@@ -26,7 +26,7 @@ def rewrite(procedure, **keys):
     EvidenceTotals.objects.get_or_create(procedure=procedure)
     before = Procedure.objects.get(pk=procedure.pk).revision
     with patch(
-        "procedures_app.extraction.drafting.write_draft",
+        "procedures_app.learning.workflows.drafting.write_draft",
         return_value=Draft(parse_document(document(**keys)), [], [], 1),
     ):
         refresh_draft(procedure.pk)

@@ -1,8 +1,8 @@
 from orgchart.agents import create_agent
 from orgchart.curators import set_least_role_for_runs
-from procedures_app.extraction.relearn import relearn
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.learning.workflows.relearn import relearn
 from procedures_app.models import RemovedRequest
+from procedures_app.team_settings import change_settings
 from tests.backups.everything import tables_holding
 
 

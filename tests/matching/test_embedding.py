@@ -3,7 +3,7 @@
 import pytest
 
 from procedures_app import tasks
-from procedures_app.learned_requests import embedding
+from procedures_app.learning.requests import embedding
 from procedures_app.models import LearnedRequest, RequestVector
 from tests.matching.conftest import REQUEST
 

@@ -10,8 +10,8 @@ from orgchart.actor import operator
 from procedures_app import tasks
 from procedures_app.backups import archive
 from procedures_app.backups.verify import problems
-from procedures_app.extraction.erasing import erase_runs
-from procedures_app.lifecycle.purge import purge, scrub
+from procedures_app.erasing.purge import purge, scrub
+from procedures_app.erasing.runs import erase_runs
 from procedures_app.models import LearnedRequest, LearnedRequestsChange, RemovedRequest, RequestVector, Run, RunContent
 from tests.backups.everything import tables_holding
 from tests.cast import republished

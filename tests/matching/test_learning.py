@@ -5,17 +5,17 @@ import pytest
 from orgchart.actor import operator
 from orgchart.people.changing import add_person
 from procedures_app.core.ranking.learned import checksum_of
-from procedures_app.core.runs.transcript import Report
-from procedures_app.extraction.labelling import label_episode
-from procedures_app.extraction.relearn import relearn
-from procedures_app.learned_requests import learning
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.core.transcripts.transcript import Report
+from procedures_app.erasing.contents import erase_run
+from procedures_app.learning.requests import learning
+from procedures_app.learning.workflows.labelling import label_episode
+from procedures_app.learning.workflows.relearn import relearn
 from procedures_app.models import LearnedRequest, Run, Use
-from procedures_app.runs.erase import erase_run
 from procedures_app.runs.intake import report_run
 from procedures_app.runs.outcome import label_run
+from procedures_app.team_settings import change_settings
 from tests.cast import published, republished
-from tests.extraction.sessions import session
+from tests.learning.workflows.sessions import session
 from tests.matching.conftest import REQUEST, STEPS
 
 THINGS = ["lamp", "kettle", "chair", "carpet", "toaster"]

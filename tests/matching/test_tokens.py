@@ -9,8 +9,8 @@ from django.db import connection
 
 from orgchart.curators import set_least_role_for_runs
 from procedures_app.core.ranking.borne_out import Learned, counted_for
-from procedures_app.extraction.relearn import relearn
-from procedures_app.learned_requests import learning
+from procedures_app.learning.requests import learning
+from procedures_app.learning.workflows.relearn import relearn
 from procedures_app.models import LearnedRequest, Run
 from tests.cast import published_guide, run
 from tests.matching.conftest import ASKED, STEPS

@@ -8,8 +8,8 @@ import yaml
 from django.db import OperationalError
 from django.utils import timezone
 
-from procedures_app import health
 from procedures_app.models import Job, MetricCount, Run
+from procedures_app.monitoring import health
 from proclib.request_metrics import with_metrics
 from tests.cast import run
 from tests.monitoring.reading import SCRAPER, TOKEN, Metrics
@@ -56,7 +56,7 @@ def test_it_still_answers_while_the_database_is_away(scrape, monkeypatch):
         raise OperationalError
 
     monkeypatch.setattr(health, "report", away)
-    monkeypatch.setattr("procedures_app.metrics.connection.close", lambda: None)  # It holds the test's transaction.
+    monkeypatch.setattr("procedures_app.api.metrics.connection.close", lambda: None)  # It holds the test's transaction.
     assert scrape().total("database_up") == 0
 
 

@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from procedures_app import health, jobs
+from procedures_app import jobs
 from procedures_app.models import Heartbeat
+from procedures_app.monitoring import health
 from tests.admin.conftest import logged_in
 from tests.live import wait_for
 

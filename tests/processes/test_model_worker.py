@@ -9,9 +9,9 @@ import pytest
 
 from tests.cast import run
 from tests.faults.brokers import EmbeddedBroker, OwnRedis
+from tests.learning.writing.job import GOOD, release
 from tests.live import Live, wait_for
 from tests.model_endpoint import completion, is_reading, model_endpoint, reading
-from tests.writing.job import GOOD, release
 
 pytestmark = pytest.mark.slow
 

@@ -10,7 +10,6 @@ from orgchart.agents import create_agent
 from orgchart.errors import Conflict, Forbidden
 from procedures_app.approvals.asking import ask_for_approval
 from procedures_app.approvals.deciding import approve, decline
-from procedures_app.insights.deciding import apply_suggestion, try_as_canary
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.files import attach_file
@@ -18,10 +17,11 @@ from procedures_app.lifecycle.move import move_to
 from procedures_app.lifecycle.pin import pin
 from procedures_app.lifecycle.publish import publish
 from procedures_app.lifecycle.rollback import rollback
-from procedures_app.lifecycle.settings import change_settings
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Approval, Procedure
+from procedures_app.outcomes.suggestions.deciding import apply_suggestion, try_as_canary
 from procedures_app.tasks import run_due_jobs
+from procedures_app.team_settings import change_settings
 from procedures_app.transfer.agent_templates import create_agent_from_template
 from procedures_app.trials.ending import promote_trial, stop_trial
 from procedures_app.trials.starting import start_canary

@@ -15,7 +15,7 @@ from procedures_app.webhooks.managing import send_test
 from tests.admin.test_every_form import PROC
 from tests.cast import document
 from tests.needs import ROOT
-from tests.rehearsal.rows import STEP, being_rehearsed
+from tests.outcomes.rehearsal.rows import STEP, being_rehearsed
 from tests.roles.matrix import NOBODY, from_role, roles_that_may
 
 KIM = "kim@example.com"

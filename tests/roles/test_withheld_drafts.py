@@ -14,13 +14,13 @@ from orgchart.curators import set_least_role_for_runs
 from orgchart.errors import Forbidden
 from procedures_app import visibility
 from procedures_app.approvals.asking import ask_for_approval
-from procedures_app.core.document import parse_document
-from procedures_app.insights.deciding import apply_suggestion
+from procedures_app.core.documents.document import parse_document
 from procedures_app.lifecycle.combined_edit import EditConflict, edit_beside_others
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Procedure, Run
+from procedures_app.outcomes.suggestions.deciding import apply_suggestion
 from procedures_app.tasks import run_due_jobs
 from tests.admin.conftest import logged_in
 from tests.admin.test_every_page import PROCEDURE, ROW_PAGES, RUN, TEAM_PAGES

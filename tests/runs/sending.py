@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from procedures_app import tasks
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.models import Run
 from procedures_app.runs.intake import report_run
 

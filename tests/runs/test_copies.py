@@ -3,8 +3,8 @@ from itertools import permutations
 import pytest
 
 from procedures_app.models import Procedure, Run
-from tests.core.runs.logs import WORK, session
-from tests.core.runs.writers import WRITERS
+from tests.core.transcripts.logs import WORK, session
+from tests.core.transcripts.writers import WRITERS
 from tests.runs.sending import send
 
 MORE = [("make smoke", "ok")]

@@ -6,13 +6,12 @@ from django.core.management import CommandError
 
 from orgchart.errors import Conflict
 from orgchart.models import AuditEvent
-from procedures_app import tasks
-from procedures_app.extraction.erasing import erase_one_run, erase_runs
+from procedures_app import tasks, uses
+from procedures_app.erasing.runs import erase_one_run, erase_runs
 from procedures_app.models import Run, RunContent, Use
-from procedures_app.serving import uses
 from tests.cast import published, run
 from tests.commands.calling import proclib
-from tests.core.runs.logs import WORK, push, session
+from tests.core.transcripts.logs import WORK, push, session
 from tests.runs.sending import projects, send
 
 ANN = "ann@example.com"

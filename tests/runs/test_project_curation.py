@@ -10,7 +10,7 @@ from procedures_app.project_curation.merge import merge_projects
 from procedures_app.project_curation.rename import rename_project
 from procedures_app.projects.names import project_named
 from tests.cast import document, published
-from tests.core.runs.logs import push, session
+from tests.core.transcripts.logs import push, session
 from tests.runs.sending import projects, send
 
 

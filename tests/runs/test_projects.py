@@ -12,7 +12,7 @@ from procedures_app.models import Evidence, Procedure, Project, Run
 from procedures_app.projects.names import find_project
 from tests.cast import published, run
 from tests.commands.calling import proclib
-from tests.core.runs.logs import WORK, push, session
+from tests.core.transcripts.logs import WORK, push, session
 from tests.runs.sending import projects, send
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from procedures_app.lifecycle.pin import pin
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.team_settings import change_settings
 from tests.cast import published
 
 

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from orgchart.errors import Invalid
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.files import attach_file, remove_file

@@ -8,7 +8,7 @@ from skills_ref import validate
 
 from orgchart.agents import create_agent
 from orgchart.errors import Invalid
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure

@@ -4,7 +4,7 @@ import pytest
 from skills_ref import validate
 
 from orgchart.agents import create_agent
-from procedures_app.core.rendering import body
+from procedures_app.core.documents.rendering import body
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.pin import pin
 from procedures_app.lifecycle.publish import publish

@@ -16,7 +16,7 @@ def unlabelled(failed, success=None):
 
 @pytest.fixture(autouse=True)
 def short_trials(monkeypatch):
-    monkeypatch.setattr("procedures_app.core.sequential.ENOUGH_FOR_A_MEAN", 4)
+    monkeypatch.setattr("procedures_app.core.outcomes.sequential.ENOUGH_FOR_A_MEAN", 4)
 
 
 def test_a_holdout_on_failed_calls_needs_no_outcomes_and_ends_by_saying_that_the_procedure_helps(desk):

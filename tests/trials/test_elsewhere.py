@@ -2,8 +2,8 @@
 
 from orgchart.admin.pages import url_of
 from procedures_app.core.formats.proc_writing import proc_text
-from procedures_app.insights.suggesting import refresh_suggestions
 from procedures_app.models import Procedure, Run, Use
+from procedures_app.outcomes.suggestions.refreshing import refresh_suggestions
 from procedures_app.transfer.importing import import_uploads
 from procedures_app.trials.forecast import forecast_for
 from tests.admin.conftest import logged_in

@@ -4,7 +4,7 @@ import pytest
 
 from orgchart.actor import operator
 from orgchart.models import AuditEvent
-from procedures_app.lifecycle.purge import purge
+from procedures_app.erasing.purge import purge
 from procedures_app.models import Trial
 from tests.cast import attached
 from tests.core.fake_secrets import BY_SHAPE

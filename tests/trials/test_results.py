@@ -5,11 +5,11 @@ import re
 import pytest
 
 from orgchart.models import AuditEvent
-from procedures_app.core.arms import arm_of
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.outcomes.arms import arm_of
+from procedures_app.core.transcripts.reading import read_report
 from tests.cast import run
 from tests.contract.interfaces import Mcp
-from tests.core.runs.samples import export, span, tool_span
+from tests.core.transcripts.samples import export, span, tool_span
 
 
 def test_a_worse_canary_stops_by_itself_and_says_so(desk):

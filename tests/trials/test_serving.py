@@ -6,9 +6,9 @@ from orgchart.actor import operator
 from orgchart.errors import Invalid
 from orgchart.models import Team
 from orgchart.people.changing import add_person
-from procedures_app.core.document import parse_document
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.core.documents.document import parse_document
 from procedures_app.serving.invoke import invoke
+from procedures_app.team_settings import change_settings
 from tests.cast import attached, published, run
 from tests.contract.interfaces import GraphQL, Mcp, Rest
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.trials import share_with
-from procedures_app.core.sequential import Sample, gap_in_means, runs_needed
+from procedures_app.core.outcomes.sequential import Sample, gap_in_means, runs_needed
 
 pytestmark = pytest.mark.one_database
 

@@ -6,9 +6,9 @@ import pytest
 from django.utils import timezone
 
 from procedures_app import tasks
+from procedures_app.events.messages import EVENTS
 from procedures_app.models import Job, WebhookDelivery
 from procedures_app.webhooks.managing import create_webhook, send_test
-from procedures_app.webhooks.messages import EVENTS
 from tests.webhooks.receiver import Receiver
 
 

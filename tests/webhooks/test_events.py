@@ -10,7 +10,7 @@ from orgchart.agents import create_agent
 from procedures_app import tasks
 from procedures_app.approvals.asking import ask_for_approval
 from procedures_app.approvals.deciding import approve, decline
-from procedures_app.extraction.relearn import relearn
+from procedures_app.learning.workflows.relearn import relearn
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
@@ -18,20 +18,20 @@ from procedures_app.lifecycle.move import move_to
 from procedures_app.lifecycle.pin import pin
 from procedures_app.lifecycle.restore import restore
 from procedures_app.lifecycle.rollback import rollback
-from procedures_app.lifecycle.settings import change_settings
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Job, WebhookDelivery
+from procedures_app.team_settings import change_settings
 from procedures_app.transfer.importing import import_uploads
 from tests.admin.conftest import logged_in
 from tests.admin.forms import fields_of
 from tests.cast import curator_of, document, published, republished
 from tests.faults.traffic import PRIVATE
-from tests.insights.conftest import ProcedureInUse
+from tests.learning.writing.conftest import Job as Writing
+from tests.learning.writing.job import release
+from tests.outcomes.conftest import ProcedureInUse
 from tests.transfer.files import proc
 from tests.trials.conftest import Desk
 from tests.webhooks.conftest import Hook
-from tests.writing.conftest import Job as Writing
-from tests.writing.job import release
 
 
 def test_a_publish_says_who_published_which_version(hook, owner, settings):

@@ -8,14 +8,14 @@ from django.utils import timezone
 from orgchart.admin.pages import url_of
 from procedures_app import tasks
 from procedures_app.approvals.asking import ask_for_approval
+from procedures_app.events.messages import EVENTS, data_about
 from procedures_app.lifecycle.create import create
-from procedures_app.webhooks.messages import EVENTS, data_about
 from tests.admin.conftest import logged_in
 from tests.cast import document, published
+from tests.learning.writing.job import release
 from tests.needs import ROOT
 from tests.trials.conftest import Desk
 from tests.webhooks.conftest import Hook, skip_the_pause
-from tests.writing.job import release
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ class ChoosePeopleFile(ActionForm):
     def context(self) -> dict[str, Any]:
         return {"back": url_of(OrgChartRow), "crumbs": [("Org chart", url_of(OrgChartRow))]}
 
-    def save(self, file: UploadedFile, encoding: str, replace: bool) -> HttpResponse:
+    def save(self, file: "UploadedFile[bytes]", encoding: str, replace: bool) -> HttpResponse:
         return _preview(self.request, self.actor, file.read(MOST_BYTES + 1), encoding, replace)
 
 

@@ -99,7 +99,9 @@ class TokenAdmin(TeamAdmin):
 
     def rows(self, actor: Actor) -> QuerySet[ApiToken]:
         person = OrgChartRow.objects.filter(team_id=actor.team_id, email=OuterRef("person"))
-        return with_curators_roles(super().rows(actor)).annotate(person_is_known=Exists(person))
+        return cast(
+            "QuerySet[ApiToken]", with_curators_roles(super().rows(actor)).annotate(person_is_known=Exists(person))
+        )
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)

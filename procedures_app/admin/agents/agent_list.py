@@ -1,6 +1,6 @@
 """Agents and their profiles. They are here, not in `orgchart`, because a profile lists procedures."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
@@ -20,8 +20,8 @@ from orgchart.agents import create_agent, update_agent
 from orgchart.models import Agent
 from procedures_app import visibility
 from procedures_app.admin.procedure_header import scope_words, state_badge
-from procedures_app.approvals.rule import needs_approval
-from procedures_app.lifecycle.change import role_to_change
+from procedures_app.library.approval_rule import needs_approval
+from procedures_app.library.change import role_to_change
 from procedures_app.models import Procedure
 from procedures_app.transfer.agent_templates import TEMPLATES, create_agent_from_template, what_was_made
 
@@ -122,7 +122,10 @@ class AgentAdmin(TeamAdmin):
     ordering = ["name"]
 
     def rows(self, actor: Actor) -> QuerySet[Agent]:
-        return super().rows(actor).annotate(own=Count("procedures", filter=Q(procedures__state="published")))
+        return cast(
+            "QuerySet[Agent]",
+            super().rows(actor).annotate(own=Count("procedures", filter=Q(procedures__state="published"))),
+        )
 
     @admin.display(ordering="name")
     def agent(self, agent: Agent) -> str:
@@ -135,4 +138,4 @@ class AgentAdmin(TeamAdmin):
         return badge("Active", "success") if agent.is_active else badge("Deactivated")
 
     def own_published_procedures(self, agent: Agent) -> int:
-        return vars(agent)["own"]
+        return int(vars(agent)["own"])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
@@ -21,7 +21,7 @@ from orgchart.errors import Invalid, NotFound
 from orgchart.models import Team
 from procedures_app import visibility
 from procedures_app.admin.projects.choices import NO_PROJECT, project_options
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.library.change import lock_team
 from procedures_app.lifecycle.dismiss import dismiss, undo_dismissal
 from procedures_app.models import Procedure
 
@@ -32,7 +32,10 @@ _FILTER = "inbox_project"  # The session's key for the project to which the inbo
 def waiting(actor: Actor) -> QuerySet[Any]:
     drafts = visibility.with_evidence_runs(visibility.learned_drafts(actor)).select_related("agent", "project")
     drafts = drafts.annotate(is_guide=Q(kind=Procedure.Kind.GUIDE), has_verdict=Q(verdict__isnull=False))
-    return drafts.order_by("has_verdict", "-is_guide", "-usefulness", "adds_nothing", "-evidence_runs", "name", "pk")
+    return cast(
+        "QuerySet[Any]",
+        drafts.order_by("has_verdict", "-is_guide", "-usefulness", "adds_nothing", "-evidence_runs", "name", "pk"),
+    )
 
 
 def next_after(request: HttpRequest, actor: Actor, procedure: Procedure) -> str:

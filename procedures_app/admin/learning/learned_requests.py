@@ -9,9 +9,13 @@ from django.template.defaultfilters import pluralize
 from orgchart.admin.action_form import ActionForm
 from orgchart.admin.pages import url_of
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.core.scopes import SCOPE_LABELS
-from procedures_app.learned_requests.curating import confirm_learned_requests, learned_requests, remove_learned_requests
-from procedures_app.learned_requests.learning import MOST_PER_PROCEDURE, MOST_PER_SENDER, MOST_PER_TOKEN
+from procedures_app.core.documents.scopes import SCOPE_LABELS
+from procedures_app.learning.requests.curating import (
+    confirm_learned_requests,
+    learned_requests,
+    remove_learned_requests,
+)
+from procedures_app.learning.requests.learning import MOST_PER_PROCEDURE, MOST_PER_SENDER, MOST_PER_TOKEN
 from procedures_app.models import TeamSettings
 
 

@@ -17,8 +17,8 @@ from procedures_app import visibility
 from procedures_app.admin.learning.citations import add_cited_runs, cited_run_pks, excerpts
 from procedures_app.admin.procedure_form import ProcedureForm
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.guides.composing import LIMITS
-from procedures_app.guides.deciding import LINE_LENGTH, put_in, reword, take_out
+from procedures_app.learning.guides.composing import LIMITS
+from procedures_app.learning.guides.deciding import LINE_LENGTH, put_in, reword, take_out
 from procedures_app.models import Lesson, Procedure
 
 _LESSONS_A_PAGE = 50

@@ -12,11 +12,11 @@ from procedures_app import visibility
 from procedures_app.admin.procedure_form import DraftForm
 from procedures_app.admin.procedure_header import procedure_header
 from procedures_app.admin.runs.run_links import add_addresses
-from procedures_app.core.diffing import compare
-from procedures_app.extraction.drafting import mined_document
-from procedures_app.insights.deciding import open_suggestions, proposed_draft
+from procedures_app.core.documents.diffing import compare
+from procedures_app.learning.workflows.drafting import mined_document
+from procedures_app.learning.writing.proposals import go_back_to_outline
 from procedures_app.models import Procedure
-from procedures_app.writing.proposals import go_back_to_outline
+from procedures_app.outcomes.suggestions.deciding import open_suggestions, proposed_draft
 
 
 @require_safe

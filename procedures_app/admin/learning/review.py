@@ -18,20 +18,20 @@ from procedures_app.admin.library.releasing import PublishingForm
 from procedures_app.admin.procedure_form import ProcedureForm
 from procedures_app.admin.procedure_header import procedure_header, state_badge
 from procedures_app.admin.runs.run_links import add_addresses
-from procedures_app.approvals.rule import waiting_approval
-from procedures_app.core.diffing import PART_LABELS
-from procedures_app.core.document import slugify_name
-from procedures_app.core.dropping_steps import without_step
+from procedures_app.core.documents.diffing import PART_LABELS
+from procedures_app.core.documents.document import slugify_name
+from procedures_app.core.learning.dropping_steps import without_step
 from procedures_app.core.text.words import listed
-from procedures_app.extraction.merge import merge_into
-from procedures_app.insights.deciding import open_suggestions
-from procedures_app.lifecycle.change import draft_as_seen
+from procedures_app.learning.workflows.merge import merge_into
+from procedures_app.learning.writing.proposals import can_go_back
+from procedures_app.learning.writing.reviewing import evidence_for_review
+from procedures_app.library.approval_rule import waiting_approval
+from procedures_app.library.change import draft_as_seen
 from procedures_app.lifecycle.dismiss import dismiss
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Procedure
+from procedures_app.outcomes.suggestions.deciding import open_suggestions
 from procedures_app.serving.library_search import likely_twin, merge_targets
-from procedures_app.writing.proposals import can_go_back
-from procedures_app.writing.reviewing import evidence_for_review
 
 _SUPPORTED_PARTS = ("steps", "rules", "pitfalls", "verification", "suggested_pitfalls")
 

@@ -16,10 +16,10 @@ from orgchart.tokens import with_its_maker
 from procedures_app import visibility
 from procedures_app.admin.library.releasing import PublishingForm
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.approvals import rule
 from procedures_app.approvals.asking import comment_on_approval
 from procedures_app.approvals.deciding import approve, decline
-from procedures_app.lifecycle.new_version import NOTE_LENGTH
+from procedures_app.library import approval_rule
+from procedures_app.library.new_version import NOTE_LENGTH
 from procedures_app.models import Approval
 
 _PAGE_SIZE = 50
@@ -30,8 +30,10 @@ _EARLIER_SHOWN = 10
 @require_safe
 def approvals(request: HttpRequest, actor: Actor) -> HttpResponse:
     page = Paginator(visibility.waiting_approvals(actor), _PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = [(each, not rule.must_ask(actor, each.procedure)) for each in page]
-    return show(request, "approvals", "Approvals", page=page, rows=rows, is_needed=rule.needs_approval(actor.team_id))
+    rows = [(each, not approval_rule.must_ask(actor, each.procedure)) for each in page]
+    return show(
+        request, "approvals", "Approvals", page=page, rows=rows, is_needed=approval_rule.needs_approval(actor.team_id)
+    )
 
 
 class DecideApproval(PublishingForm):
@@ -56,7 +58,7 @@ class DecideApproval(PublishingForm):
             "requests": self.row.approvals.prefetch_related("comments")[:_EARLIER_SHOWN],
             "writers": [
                 with_token_names(with_its_maker(self.actor.team_id, each), self.request)
-                for each in rule.writers_of(self.row)
+                for each in approval_rule.writers_of(self.row)
                 if is_waiting
             ],
             "is_the_asker": self.approval.asked_by == self.actor.label,

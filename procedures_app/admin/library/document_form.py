@@ -16,10 +16,10 @@ from typing import Any, get_args
 from django.http import QueryDict
 
 from orgchart.errors import Invalid
-from procedures_app.core.combining import Edit
-from procedures_app.core.diffing import PART_LABELS
-from procedures_app.core.document import ValueType
-from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.core.documents.combining import Edit
+from procedures_app.core.documents.diffing import PART_LABELS
+from procedures_app.core.documents.document import ValueType
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 from procedures_app.core.validation import load_json
 
 

@@ -16,10 +16,10 @@ from procedures_app import visibility
 from procedures_app.admin.library.document_form import lay_out, read_form
 from procedures_app.admin.procedure_header import SHARED_WORDS, procedure_header
 from procedures_app.admin.projects.choices import project_field
-from procedures_app.core import rendering
-from procedures_app.core.combining import Edit
-from procedures_app.core.diffing import compare
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents import rendering
+from procedures_app.core.documents.combining import Edit
+from procedures_app.core.documents.diffing import compare
+from procedures_app.core.documents.document import parse_document
 from procedures_app.lifecycle.combined_edit import EditConflict, edit_beside_others
 from procedures_app.lifecycle.create import create
 from procedures_app.models import Procedure

@@ -44,7 +44,7 @@ class AttachFile(_FileForm):
     path = forms.CharField(required=False, help_text="Such as scripts/check.py. Left empty, it is the file's name.")
     replace = forms.BooleanField(label="Replace a file that has this path", required=False)
 
-    def save(self, file: UploadedFile, path: str, replace: bool) -> HttpResponse:
+    def save(self, file: "UploadedFile[bytes]", path: str, replace: bool) -> HttpResponse:
         path = path or file.name or ""
         if not replace and any(each.path == path for each in self.row.draft.files):
             raise Conflict(f"{path} is attached already. Choose another path, or replace it.")

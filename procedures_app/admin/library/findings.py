@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from procedures_app.core.diffing import PART_LABELS
-from procedures_app.core.document import Document
-from procedures_app.lifecycle.safety import findings_in
+from procedures_app.core.documents.diffing import PART_LABELS
+from procedures_app.core.documents.document import Document
+from procedures_app.library.safety import findings_in
 
 _ROWS = {
     "rules": "Rule",

@@ -13,8 +13,8 @@ from procedures_app import visibility
 from procedures_app.admin.library.reading import chosen_version
 from procedures_app.admin.procedure_form import DraftForm
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.core.diffing import compare
-from procedures_app.core.document import Document
+from procedures_app.core.documents.diffing import compare
+from procedures_app.core.documents.document import Document
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Approval, Procedure
 from procedures_app.trials.results import result_of

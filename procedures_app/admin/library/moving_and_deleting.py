@@ -13,8 +13,8 @@ from procedures_app.admin.learning.inbox import with_undo
 from procedures_app.admin.procedure_form import ProcedureForm
 from procedures_app.admin.procedure_header import SHARED_WORDS, procedure_header, rolled_back_version
 from procedures_app.admin.projects.choices import project_field
-from procedures_app.approvals.rule import must_ask
-from procedures_app.lifecycle.change import role_to_change
+from procedures_app.library.approval_rule import must_ask
+from procedures_app.library.change import role_to_change
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.move import move_to
 from procedures_app.lifecycle.pin import pin

@@ -32,9 +32,9 @@ from procedures_app.admin.library import (
 from procedures_app.admin.outcomes import statistics, trials
 from procedures_app.admin.procedure_header import scope_words, state_badge
 from procedures_app.admin.projects.choices import ProjectFilter
-from procedures_app.core.scopes import SCOPE_LABELS
-from procedures_app.insights.statistics import canonical_rates
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 from procedures_app.models import Procedure
+from procedures_app.outcomes.statistics import canonical_rates
 from procedures_app.serving.library_search import find_in_library
 from procedures_app.templatetags.run_lists import runs_url
 

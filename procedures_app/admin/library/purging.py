@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from orgchart.admin.pages import number_in, url_of
 from procedures_app.admin.procedure_form import ProcedureForm
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.lifecycle.new_version import NOTE_LENGTH
-from procedures_app.lifecycle.purge import purge, purgeable
+from procedures_app.erasing.purge import purge, purgeable
+from procedures_app.library.new_version import NOTE_LENGTH
 
 
 class Purge(ProcedureForm):

@@ -6,8 +6,8 @@ from orgchart.actor import Actor
 from orgchart.admin.pages import number_in, show
 from procedures_app import visibility
 from procedures_app.admin.procedure_header import procedure_header
-from procedures_app.core.diffing import compare
-from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.core.documents.diffing import compare
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 from procedures_app.models import Procedure
 from procedures_app.serving.preview import preview
 

@@ -15,20 +15,20 @@ from procedures_app import visibility
 from procedures_app.admin.library.findings import findings_of
 from procedures_app.admin.procedure_form import DraftForm, ProcedureForm
 from procedures_app.admin.procedure_header import last_live_version, procedure_header
-from procedures_app.approvals import rule
 from procedures_app.approvals.asking import ask_for_approval
-from procedures_app.core.diffing import compare
-from procedures_app.core.scopes import SCOPE_LABELS
-from procedures_app.insights.routing import check_routing
-from procedures_app.lifecycle.change import draft_as_seen
-from procedures_app.lifecycle.new_version import NOTE_LENGTH
+from procedures_app.core.documents.diffing import compare
+from procedures_app.core.documents.scopes import SCOPE_LABELS
+from procedures_app.learning.writing.reviewing import writing_notes
+from procedures_app.library import approval_rule
+from procedures_app.library.change import draft_as_seen
+from procedures_app.library.new_version import NOTE_LENGTH
 from procedures_app.lifecycle.publish import publish
 from procedures_app.lifecycle.rollback import rollback
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Procedure, ProcedureVersion
 from procedures_app.outcomes.rehearsal.results import latest_rehearsal
+from procedures_app.outcomes.routing import check_routing
 from procedures_app.visibility import document_of
-from procedures_app.writing.reviewing import writing_notes
 
 
 def consequences(actor: Actor, procedure: Procedure, number: int | None = None) -> dict[str, Any]:
@@ -78,7 +78,7 @@ class PublishingForm(DraftForm):
 
     @cached_property
     def must_ask(self) -> bool:
-        return rule.must_ask(self.actor, self.row)
+        return approval_rule.must_ask(self.actor, self.row)
 
     def context(self) -> dict[str, Any]:
         context = consequences(self.actor, self.row) | {"must_ask": self.must_ask}

@@ -15,8 +15,8 @@ from orgchart.admin.offers import hide_below_role
 from orgchart.admin.pages import show, url_of
 from orgchart.errors import Invalid, TooLarge
 from procedures_app.admin.projects.choices import project_field
-from procedures_app.core.diffing import Change, compare
-from procedures_app.lifecycle.new_version import NOTE_LENGTH
+from procedures_app.core.documents.diffing import Change, compare
+from procedures_app.library.new_version import NOTE_LENGTH
 from procedures_app.models import Procedure
 from procedures_app.transfer.exporting import export_zip
 from procedures_app.transfer.importing import import_uploads, library_states

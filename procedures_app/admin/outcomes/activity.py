@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.core.outcomes import Rate
+from procedures_app.core.outcomes.rates import Rate
 
 _DAYS = 30
 

@@ -13,18 +13,18 @@ from procedures_app import visibility
 from procedures_app.admin.library.reading import chosen_version
 from procedures_app.admin.procedure_header import procedure_header
 from procedures_app.admin.runs.run_links import add_addresses
-from procedures_app.approvals.rule import needs_approval
-from procedures_app.core.outcomes import ENOUGH_RUNS
-from procedures_app.core.suggestion_kinds import CANARY_KINDS, KINDS
-from procedures_app.insights.deciding import (
+from procedures_app.core.outcomes.rates import ENOUGH_RUNS
+from procedures_app.core.outcomes.suggestion_kinds import CANARY_KINDS, KINDS
+from procedures_app.library.approval_rule import needs_approval
+from procedures_app.models import Procedure, TeamSettings, VersionTotals
+from procedures_app.outcomes.statistics import stats_of
+from procedures_app.outcomes.suggestions.deciding import (
     apply_suggestion,
     dismiss_suggestion,
     open_suggestions,
     role_to_decide,
     try_as_canary,
 )
-from procedures_app.insights.statistics import stats_of
-from procedures_app.models import Procedure, TeamSettings, VersionTotals
 
 _SUGGESTIONS_A_PAGE = 50
 

@@ -10,9 +10,9 @@ from orgchart.admin.pages import url_of
 from orgchart.errors import Conflict
 from procedures_app import visibility
 from procedures_app.admin.procedure_header import state_badge
-from procedures_app.core.fingerprint import digest
 from procedures_app.core.project_names import PROJECT_NAME_LENGTH
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.core.transcripts.fingerprint import digest
+from procedures_app.library.change import lock_team
 from procedures_app.models import Procedure, Project
 from procedures_app.project_curation.merge import merge_projects
 from procedures_app.project_curation.rename import rename_project

@@ -5,8 +5,8 @@ from django.http import HttpResponse
 
 from orgchart.admin.action_form import ButtonForm
 from orgchart.admin.pages import url_of
-from procedures_app.extraction.from_a_run import make_procedure_from
-from procedures_app.extraction.labelling import label_episode
+from procedures_app.learning.workflows.from_a_run import make_procedure_from
+from procedures_app.learning.workflows.labelling import label_episode
 from procedures_app.models import Run
 from procedures_app.runs.outcome import label_run, retry_run
 

@@ -9,7 +9,7 @@ from orgchart.admin.action_form import ActionForm
 from orgchart.admin.pages import show, url_of
 from orgchart.errors import Conflict
 from procedures_app import visibility
-from procedures_app.extraction.erasing import Erasure, erase_one_run, erase_runs
+from procedures_app.erasing.runs import Erasure, erase_one_run, erase_runs
 from procedures_app.models import Run
 
 _RUNS_SHOWN = 20

@@ -4,9 +4,9 @@ from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 
 from orgchart.admin.pages import number_in, url_of
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.search.parts import parts_of
 from procedures_app.core.search.query import Passage
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.models import Run
 
 

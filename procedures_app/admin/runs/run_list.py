@@ -18,12 +18,12 @@ from procedures_app import visibility
 from procedures_app.admin.projects.choices import ProjectFilter
 from procedures_app.admin.runs import actions, erasing, passages
 from procedures_app.admin.runs.timeline import in_words, timeline
-from procedures_app.core.runs import unread
-from procedures_app.extraction.episodes import episodes_of, routines_of
-from procedures_app.extraction.statuses import reason_of, supported_procedures
-from procedures_app.extraction.trail import trail_of
-from procedures_app.insights.counted_runs import counted_runs
+from procedures_app.core.transcripts import unread
+from procedures_app.erasing.trail import trail_of
+from procedures_app.learning.workflows.episodes import episodes_of, routines_of
+from procedures_app.learning.workflows.statuses import reason_of, supported_procedures
 from procedures_app.models import Run, TeamSettings
+from procedures_app.outcomes.counted_runs import counted_runs
 from procedures_app.runs.finding import with_person
 from procedures_app.runs.outcome_sources import WITH_SOURCE, Outcome, is_doubted, outcome_of_run, with_outcome
 from procedures_app.runs.search.searching import Found, search_runs

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.text import Truncator
 
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.transcript import Transcript
 
 _LONGEST_TEXT = 4_000
 

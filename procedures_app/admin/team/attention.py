@@ -11,8 +11,8 @@ from orgchart.admin.pages import url_of
 from procedures_app import jobs, visibility
 from procedures_app.admin.library.procedure_list import HAS_CHANGES
 from procedures_app.admin.team.webhooks import trouble_of
-from procedures_app.insights.deciding import open_suggestions
 from procedures_app.models import Procedure, Run, Trial
+from procedures_app.outcomes.suggestions.deciding import open_suggestions
 from procedures_app.trials.results import result_of
 from procedures_app.webhooks.managing import label_of, list_webhooks
 

@@ -12,12 +12,13 @@ from orgchart.admin.access.audit_log import in_words, with_names
 from orgchart.admin.pages import show
 from orgchart.admin.site import site
 from orgchart.models import ApiToken, AuditEvent
-from procedures_app import health, visibility
+from procedures_app import visibility
 from procedures_app.admin.learning import inbox
 from procedures_app.admin.outcomes.activity import activity
 from procedures_app.admin.outcomes.effect import mistakes_stopped
 from procedures_app.admin.team.attention import what_waits
 from procedures_app.models import Trial
+from procedures_app.monitoring import health
 from procedures_app.serving.index import index_for
 from procedures_app.trials.results import result_of
 

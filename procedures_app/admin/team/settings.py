@@ -8,10 +8,11 @@ from django.http import HttpResponse
 from orgchart.admin.access.audit_log import SETTING_LABELS
 from orgchart.admin.action_form import ActionForm
 from orgchart.admin.site import site
-from procedures_app import language_model, model_use
-from procedures_app.lifecycle.change import lock_team
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app import language_model
+from procedures_app.language_model import allowance
+from procedures_app.library.change import lock_team
 from procedures_app.models import TeamSettings
+from procedures_app.team_settings import change_settings
 
 SETTING_LABELS.update(
     {name: str(field.label) for name, field in fields_for_model(TeamSettings, exclude=["team"]).items()}
@@ -48,7 +49,7 @@ site.page("settings/", "settings")(EditSettings.page)
 def _about_the_model(team_id: int) -> str:
     if not language_model.is_configured():
         return "This server has no language model, so the settings for one have no effect."
-    today, month = model_use.tokens_used(team_id), model_use.tokens_used(team_id, 30)
+    today, month = allowance.tokens_used(team_id), allowance.tokens_used(team_id, 30)
     host = urlsplit(django_settings.PROCLIB_LLM_BASE_URL).hostname
     return (
         f"The language model is {django_settings.PROCLIB_LLM_MODEL}, at {host}. "

@@ -18,6 +18,7 @@ from orgchart.admin.action_form import ActionForm, ButtonForm
 from orgchart.admin.base import TeamAdmin
 from orgchart.admin.pages import ago, badge, link, show, two_lines, url_of
 from orgchart.admin.site import site
+from procedures_app.events.messages import EVENTS
 from procedures_app.models import Webhook, WebhookDelivery
 from procedures_app.webhooks.managing import (
     create_webhook,
@@ -29,7 +30,6 @@ from procedures_app.webhooks.managing import (
     send_again,
     send_test,
 )
-from procedures_app.webhooks.messages import EVENTS
 
 _PAGE_SIZE = 25
 _VARIANTS = {"delivered": "success", "pending": "info", "failed": "danger"}

@@ -2,7 +2,7 @@
 
 from orgchart.actor import Actor
 from orgchart.errors import Invalid
-from procedures_app.core.rendering import estimate_tokens
+from procedures_app.core.documents.rendering import estimate_tokens
 from procedures_app.models import TeamSettings
 from procedures_app.serving.index import index_for
 from procedures_app.visibility import VisibleLibrary

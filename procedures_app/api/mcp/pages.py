@@ -3,8 +3,8 @@
 from bisect import bisect_right
 
 from orgchart.actor import Actor
-from procedures_app.published_cache import Listing
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import Listing
 
 _PAGE_SIZE = 200
 

@@ -14,11 +14,11 @@ from cachetools import LRUCache, cached
 from orgchart.actor import Actor
 from orgchart.errors import NotFound
 from procedures_app.api.mcp.pages import page_after
-from procedures_app.core.attached_paths import problem_with
+from procedures_app.core.documents.attached_paths import problem_with
 from procedures_app.core.formats.skills.skill_writing import front_matter, skill_text
-from procedures_app.published_cache import Listing
 from procedures_app.serving.fetch import body_of, fetch, fetch_file
 from procedures_app.visibility import VisibleLibrary
+from procedures_app.visibility.published_cache import Listing
 
 EXTENSION = "io.modelcontextprotocol/skills"
 TEMPLATES = [

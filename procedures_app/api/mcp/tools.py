@@ -11,9 +11,9 @@ from procedures_app.api.mcp import writing
 from procedures_app.api.mcp.instructions import instructions
 from procedures_app.api.mcp.pages import page_after
 from procedures_app.api.mcp.skills import uri_of
-from procedures_app.core import rendering
-from procedures_app.core.runs.reading import read_report
-from procedures_app.core.runs.unread import in_words
+from procedures_app.core.documents import rendering
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.core.transcripts.unread import in_words
 from procedures_app.core.validation import Strict, parse
 from procedures_app.runs.intake import report_run
 from procedures_app.serving.invoke import invoke

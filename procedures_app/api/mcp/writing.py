@@ -9,8 +9,8 @@ from orgchart.actor import Actor
 from orgchart.errors import NotFound
 from procedures_app.core.validation import Strict, parse
 from procedures_app.core.writer_briefs.parts import Proposed
-from procedures_app.writing.briefs import brief_for, listed_briefs
-from procedures_app.writing.proposals import propose
+from procedures_app.learning.writing.briefs import brief_for, listed_briefs
+from procedures_app.learning.writing.proposals import propose
 
 TASK = (
     "To write up this team's pending procedures: call list_briefs. For each, call get_brief, follow its "

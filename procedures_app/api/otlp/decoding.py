@@ -5,9 +5,10 @@ import io
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from django.http import HttpRequest
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import DecodeError, Message
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
@@ -19,8 +20,8 @@ from procedures_app.api.otlp.evaluations import raw_evaluations, read_evaluation
 from procedures_app.api.otlp.mending import with_valid_text
 from procedures_app.core import limits
 from procedures_app.core.request_memory import reserve_memory
-from procedures_app.core.runs.content import an_object
-from procedures_app.core.runs.traces.spans import Span, raw_spans, read_span, with_hex_ids
+from procedures_app.core.transcripts.content import an_object
+from procedures_app.core.transcripts.traces.spans import Span, raw_spans, read_span, with_hex_ids
 from procedures_app.core.validation import check_value_count, read_json
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
@@ -81,15 +82,16 @@ def _within_limit(body: bytes) -> bytes:
 
 
 def _from_protobuf(body: bytes, kind: type[Message]) -> dict[str, Any]:
+    descriptor = cast(Descriptor, kind.DESCRIPTOR)
     if len(body) > 2 * limits.VALUES:  # No field is shorter than two bytes.
-        check_value_count(count_fields(body, kind.DESCRIPTOR, limits.VALUES))
+        check_value_count(count_fields(body, descriptor, limits.VALUES))
     with suppress(DecodeError):
         return MessageToDict(kind.FromString(body))
     try:
-        mended = with_valid_text(body, kind.DESCRIPTOR)
+        mended = with_valid_text(body, descriptor)
         return MessageToDict(kind.FromString(mended))
     except DecodeError:
-        raise Invalid(f"The body is not a protobuf {kind.DESCRIPTOR.name}.") from None
+        raise Invalid(f"The body is not a protobuf {descriptor.name}.") from None
 
 
 def _from_json(body: bytes) -> dict[str, Any]:

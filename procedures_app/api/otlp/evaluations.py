@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from orgchart.errors import Invalid
-from procedures_app.core.runs.content import objects
-from procedures_app.core.runs.traces.spans import Span, read_span
+from procedures_app.core.transcripts.content import objects
+from procedures_app.core.transcripts.traces.spans import Span, read_span
 from procedures_app.runs.traces import EVALUATION_ID_START
 
 _NO_SPAN = "f" * 16  # The parent of an evaluation of the whole trace. Without one it would pass for the root.

@@ -13,7 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from orgchart.errors import Refusal
 from procedures_app.api.access import actor_of, as_refusal, refusal_response
 from procedures_app.api.otlp.decoding import JSON, PROTOBUF, evaluations_in, spans_in
-from procedures_app.core.runs.traces.spans import Span
+from procedures_app.core.transcripts.traces.spans import Span
 from procedures_app.runs.traces import receive_spans
 
 OTLP_PATHS = ("/v1/traces", "/v1/logs")

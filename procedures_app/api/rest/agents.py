@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from orgchart.downloads import download
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import number
-from procedures_app.core.document import Guidance
+from procedures_app.core.documents.document import Guidance
 from procedures_app.core.validation import Strict
 from procedures_app.serving.fetch import fetch, fetch_file
 from procedures_app.serving.fixes import Fix

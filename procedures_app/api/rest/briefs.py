@@ -13,9 +13,9 @@ from procedures_app.api.rest.library import entry_answer
 from procedures_app.api.rest.openapi import number
 from procedures_app.core.validation import Strict, made_storable, parse, read_json
 from procedures_app.core.writer_briefs.parts import Proposed
-from procedures_app.writing import exchange
-from procedures_app.writing.briefs import MOST_LISTED, brief_for, listed_briefs
-from procedures_app.writing.proposals import go_back_to_outline, propose
+from procedures_app.learning.writing import exchange
+from procedures_app.learning.writing.briefs import MOST_LISTED, brief_for, listed_briefs
+from procedures_app.learning.writing.proposals import go_back_to_outline, propose
 
 
 class PendingBrief(BaseModel):

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from orgchart.errors import TooLarge
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.core import limits, validation
-from procedures_app.core.runs.splitting import Found, described_formats, joined, sorted_values
+from procedures_app.core.transcripts.splitting import Found, described_formats, joined, sorted_values
 
 _MOST_BYTES_FOUND = 2 * limits.REQUEST_BYTES
 _Place = Annotated[str, Field(max_length=5_000)]

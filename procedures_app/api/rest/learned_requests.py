@@ -10,7 +10,11 @@ from rest_framework.request import Request
 
 from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import PAGING
-from procedures_app.learned_requests.curating import confirm_learned_requests, learned_requests, remove_learned_requests
+from procedures_app.learning.requests.curating import (
+    confirm_learned_requests,
+    learned_requests,
+    remove_learned_requests,
+)
 
 
 class ListedLearnedRequest(BaseModel):

@@ -11,7 +11,7 @@ from procedures_app import visibility
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.core.validation import Strict
-from procedures_app.guides.deciding import put_in, reword, take_out
+from procedures_app.learning.guides.deciding import put_in, reword, take_out
 from procedures_app.models import Lesson
 
 

@@ -12,7 +12,7 @@ from procedures_app import visibility
 from procedures_app.api.entries import Entry, entry_of, find_entries
 from procedures_app.api.rest.endpoint import LARGEST_NUMBER, Endpoint, answer
 from procedures_app.api.rest.openapi import PAGING
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.validation import Strict
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete

@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from procedures_app.api.entries import Entry
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.library import entry_answer
-from procedures_app.insights.deciding import apply_suggestion, dismiss_suggestion
-from procedures_app.insights.statistics import Stats, stats_of
+from procedures_app.outcomes.statistics import Stats, stats_of
+from procedures_app.outcomes.suggestions.deciding import apply_suggestion, dismiss_suggestion
 
 
 class StatsView(Endpoint):

@@ -8,10 +8,10 @@ from rest_framework.request import Request
 from procedures_app import visibility
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import number
-from procedures_app.core.scanning import Finding
-from procedures_app.insights.routing import Routing, check_routing
+from procedures_app.core.documents.scanning import Finding
+from procedures_app.learning.writing.reviewing import evidence_for_review
+from procedures_app.outcomes.routing import Routing, check_routing
 from procedures_app.serving.preview import preview
-from procedures_app.writing.reviewing import evidence_for_review
 
 
 class Preview(BaseModel):

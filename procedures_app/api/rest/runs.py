@@ -12,14 +12,14 @@ from procedures_app import visibility
 from procedures_app.api.paging import LARGEST_PAGE, PAGE_SIZE
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import PAGING
-from procedures_app.core.runs.origin.remotes import MOST_REMOTES
-from procedures_app.core.runs.reading import VersionsByName, read_report
-from procedures_app.core.runs.transcript import ToolCall, Transcript
 from procedures_app.core.search.query import Passage
+from procedures_app.core.transcripts.origin.remotes import MOST_REMOTES
+from procedures_app.core.transcripts.reading import VersionsByName, read_report
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 from procedures_app.core.validation import Strict, read_json
-from procedures_app.extraction.episodes import RunEpisode, episodes_of
-from procedures_app.extraction.erasing import erase_one_run
-from procedures_app.extraction.labelling import label_episode
+from procedures_app.erasing.runs import erase_one_run
+from procedures_app.learning.workflows.episodes import RunEpisode, episodes_of
+from procedures_app.learning.workflows.labelling import label_episode
 from procedures_app.models import Procedure, Run
 from procedures_app.runs import outcome_sources
 from procedures_app.runs.finding import FILTERS, OUTCOMES, find_runs

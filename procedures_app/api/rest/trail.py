@@ -7,7 +7,7 @@ from rest_framework.request import Request
 
 from procedures_app import visibility
 from procedures_app.api.rest.endpoint import Endpoint, answer
-from procedures_app.extraction.trail import trail_of
+from procedures_app.erasing.trail import trail_of
 
 
 class RestingProcedure(BaseModel):

@@ -11,9 +11,9 @@ from rest_framework.request import Request
 from procedures_app.api.rest.endpoint import Endpoint, answer
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.core.validation import Strict
+from procedures_app.events.messages import EVENTS
 from procedures_app.models import Webhook
 from procedures_app.webhooks.managing import create_webhook, delete_webhook, list_webhooks, resume_webhook
-from procedures_app.webhooks.messages import EVENTS
 
 
 class WebhookRequest(Strict):

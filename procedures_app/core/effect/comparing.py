@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from procedures_app.core.effect.lines import Hit, Kind, Line
 from procedures_app.core.learning.lessons.types import Detour
-from procedures_app.core.outcomes import ENOUGH_RUNS, Rate, wilson_interval
+from procedures_app.core.outcomes.rates import ENOUGH_RUNS, Rate, wilson_interval
 
 DAYS = 30
 MOST_BEFORE, MOST_LOADED = 1_000, 5_000

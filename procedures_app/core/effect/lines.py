@@ -5,10 +5,10 @@ from functools import lru_cache
 from math import sqrt
 from typing import Literal, NamedTuple
 
-from procedures_app.core.document import Guidance
+from procedures_app.core.documents.document import Guidance
+from procedures_app.core.documents.rendering import one_line
 from procedures_app.core.learning.lessons.named_failures import speaks_of
 from procedures_app.core.learning.lessons.types import Detour, Signs, lesson_key
-from procedures_app.core.rendering import one_line
 from procedures_app.core.text.words import terms
 
 Kind = Literal["fix", "further_fix", "rule"]

@@ -3,7 +3,7 @@
 from procedures_app.core.effect.comparing import MOST_LOADED, LineCounts, Verdict
 from procedures_app.core.effect.savings import Saving
 from procedures_app.core.learning.lessons.types import Detour
-from procedures_app.core.outcomes import ENOUGH_RUNS
+from procedures_app.core.outcomes.rates import ENOUGH_RUNS
 from procedures_app.core.text.words import listed
 
 NO_TRIAL = (

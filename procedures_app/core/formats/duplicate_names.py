@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from orgchart.errors import Conflict
-from procedures_app.core.document import Document, slugify_name, with_suffix
+from procedures_app.core.documents.document import Document, slugify_name, with_suffix
 from procedures_app.core.formats.found import Found
 from procedures_app.core.formats.places import owners_place
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from orgchart.errors import Invalid, Refusal, TooLarge
 from procedures_app.core import limits
-from procedures_app.core.attached_paths import may_run_commands, problem_with
-from procedures_app.core.document import AttachedFile, check_file_count
+from procedures_app.core.documents.attached_paths import may_run_commands, problem_with
+from procedures_app.core.documents.document import AttachedFile, check_file_count
 from procedures_app.core.formats import places
 from procedures_app.core.formats.places import FILES_SUFFIX
 from procedures_app.core.formats.proc_reading import read_proc

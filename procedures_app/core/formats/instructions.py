@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePath
 
-from procedures_app.core.document import slugify_name, with_suffix
+from procedures_app.core.documents.document import slugify_name, with_suffix
 from procedures_app.core.formats import markdown
 from procedures_app.core.formats.reading import GUIDE, BadLine, Reading, checked, text_of
 

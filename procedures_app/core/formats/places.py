@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import PurePosixPath
 
-from procedures_app.core.document import slugify_name
+from procedures_app.core.documents.document import slugify_name
 
 ROOT, SHARED_FOLDER, FILES_SUFFIX = "procedures", "shared", ".files"
 PROJECT_PREFIX = "project="  # No agent's name can hold `=`.

@@ -5,11 +5,11 @@ from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
-from procedures_app.core.document import Document, Parameter, Step, Text, ValueType
+from procedures_app.core.documents.document import Document, Parameter, Step, Text, ValueType
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 from procedures_app.core.formats.reading import BadLine, Reading, checked, read_kind, read_project, text_of
 from procedures_app.core.formats.yaml.yaml_tree import Node, read_yaml
 from procedures_app.core.formats.yaml.yaml_values import as_json, as_text
-from procedures_app.core.scopes import SCOPE_LABELS
 
 BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _SCOPES = {scope.lower(): scope for scope in SCOPE_LABELS}

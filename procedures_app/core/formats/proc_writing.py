@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 
 
 class _Dumper(yaml.SafeDumper):

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from orgchart.errors import Invalid, Refusal, TooLarge
 from procedures_app.core import limits
-from procedures_app.core.document import Document, check_new_paths, parse_document
+from procedures_app.core.documents.document import Document, check_new_paths, parse_document
 from procedures_app.core.formats.markdown import unix_lines
 from procedures_app.core.formats.places import folder_name
 from procedures_app.core.project_names import parse_project_name

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath, PurePosixPath
 
 from orgchart.errors import Invalid
 from orgchart.text import UNSTORABLE
-from procedures_app.core.attached_paths import is_clutter, is_tool_folder
+from procedures_app.core.documents.attached_paths import is_clutter, is_tool_folder
 from procedures_app.core.formats import links, zips
 from procedures_app.core.formats.instructions import is_instructions
 from procedures_app.core.formats.places import is_project_folder

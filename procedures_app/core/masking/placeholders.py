@@ -11,7 +11,6 @@ from procedures_app.core.privacy.names import greeted, names_in_emails
 from procedures_app.core.privacy.personal import owners_of_homes
 from procedures_app.core.privacy.policies import LESSON, REQUEST, SECRETS, Policy
 from procedures_app.core.privacy.spans import replaced
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import shell_script
 from procedures_app.core.steps.commands import shell_commands
 from procedures_app.core.text.english import (
@@ -23,6 +22,7 @@ from procedures_app.core.text.english import (
     may_be_a_name,
 )
 from procedures_app.core.text.words import COLOUR_CODE, FILLER, content_words, name_words
+from procedures_app.core.transcripts.transcript import Transcript
 
 _LONGEST = 1_000
 _INTRODUCTION = re.compile(

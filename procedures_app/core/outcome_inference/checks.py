@@ -2,12 +2,12 @@
 
 import re
 
-from procedures_app.core.runs.content import as_text
 from procedures_app.core.steps.calls import StepCall
 from procedures_app.core.steps.effects import is_check
 from procedures_app.core.steps.names import split_step
 from procedures_app.core.text.tool_names import bare_name
 from procedures_app.core.text.words import name_words
+from procedures_app.core.transcripts.content import as_text
 
 _CHECKING_TOOL = re.compile(r"(?:(?:run|execute) )?(?:(?:unit|all) )?(?:tests?|pytest|lint(?:ers?)?|type ?check)")
 _ENDS = 2_000  # Characters of an output.

@@ -7,11 +7,11 @@ import json
 from typing import Any
 
 from orgchart.errors import Invalid, TooLarge
-from procedures_app.core.fingerprint import digest
 from procedures_app.core.outcome_inference.speech import afterwards
 from procedures_app.core.outcome_inference.verdicts import Reason, Verdict
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.episodes import Episode
+from procedures_app.core.transcripts.fingerprint import digest
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.core.writer_briefs.replies import object_in
 from procedures_app.core.writer_briefs.runs import shown_run
 

@@ -3,10 +3,10 @@
 from procedures_app.core.outcome_inference import speech
 from procedures_app.core.outcome_inference.checks import is_a_check, passed
 from procedures_app.core.outcome_inference.verdicts import Reason, Verdict
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import StepCall
 from procedures_app.core.steps.effects import hands_over, is_open_ended
 from procedures_app.core.steps.episodes import Episode
+from procedures_app.core.transcripts.transcript import Transcript
 
 
 def infer(transcript: Transcript, episode: Episode) -> Verdict:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.transcript import Transcript
 
 _READ = 400  # Characters. A judgement comes first; further on, a message is about the next task or is a pasted log.
 _QUOTED = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\"[^\"\n]*\"|^>[^\n]*", re.DOTALL | re.MULTILINE)

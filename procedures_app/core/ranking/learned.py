@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.masking.placeholders import Placeholders, opening_request
 from procedures_app.core.ranking.terms import terms_of
-from procedures_app.core.runs.failures import mark_failures
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import loaded_name, loaded_skill, step_calls
 from procedures_app.core.steps.episodes import Episode, episodes
 from procedures_app.core.steps.names import does_step
 from procedures_app.core.text.requests import shortened, task_statement
+from procedures_app.core.transcripts.failures import mark_failures
+from procedures_app.core.transcripts.transcript import Transcript
 
 _LONGEST = 400
 _PLACEHOLDER = re.compile(r"<\w+>")

@@ -1,6 +1,6 @@
 """Whether two procedures may be for the same workflow."""
 
-from procedures_app.core.document import Guidance
+from procedures_app.core.documents.document import Guidance
 from procedures_app.core.ranking.terms import similarity
 
 _ALIKE_IN_WORDS = 0.5

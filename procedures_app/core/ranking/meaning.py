@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 
 Vectors = NDArray[np.float32]
 _EXAMPLES_READ = 20

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.ranking.meaning import Vectors
 from procedures_app.core.ranking.words import WordIndex
 

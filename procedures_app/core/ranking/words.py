@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.ranking.terms import terms_of
 
 _STEPS_WEIGHT = 0.3  # Steps say how, and often name things that the procedure is not for.

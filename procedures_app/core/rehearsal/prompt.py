@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from procedures_app.core.learning.lessons.types import Form
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import working_tool
 from procedures_app.core.text.host_text import typed_text
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.core.writer_briefs.cutting import cut
 from procedures_app.core.writer_briefs.instructions import PROMPT_MARK, an_object
 from procedures_app.core.writer_briefs.masking import Masking

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.search.words import composed
+from procedures_app.core.transcripts.transcript import Transcript
 
 _STARTS_AS_JSON = re.compile(r'\s*(\{\s*"|\[\s*["{\[])')
 _JSON_ESCAPES = re.compile(r'(?:\\u[\da-fA-F]{4}|\\["\\/bfnrt])+')

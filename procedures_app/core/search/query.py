@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.search.parts import Part, parts_of
 from procedures_app.core.search.terms import pairs_of
 from procedures_app.core.search.words import composed, folded, spaced, span_of, words_of
+from procedures_app.core.transcripts.transcript import Transcript
 
 Phrase = tuple[str, ...]
 _QUOTED_OR_UNSPACED = re.compile(r'(?<!\S)["“„][^"“”]*["“”](?!\S)|\S+')

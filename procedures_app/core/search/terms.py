@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import pairwise
 
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.search.parts import parts_of
 from procedures_app.core.search.words import folded, words_of
+from procedures_app.core.transcripts.transcript import Transcript
 
 _BYTES, _LETTERS = 5, 8
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from procedures_app.core.learning.lessons.attempts import JOBS
 from procedures_app.core.stale.naming import Naming
 from procedures_app.core.stale.tries import Try, advised_starts, paths_of, typed_words
 from procedures_app.core.steps.calls import StepCall, shell_script
+from procedures_app.core.steps.checks import CHECKS
 from procedures_app.core.steps.edits import edit_of
 from procedures_app.core.steps.effects import is_exploration
 from procedures_app.core.steps.missing import missing_for_a_command
@@ -87,4 +87,4 @@ def _meaning(words: list[str]) -> set[str]:
 
 
 def _jobs(words: list[str]) -> set[str]:
-    return {job for job, its in JOBS.items() if its & _meaning(words)}
+    return {job for job, its in CHECKS.items() if its & _meaning(words)}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.steps.commands import shell_commands
 from procedures_app.core.steps.missing import error_about, missing_in
 from procedures_app.core.steps.names import split_step, step_name

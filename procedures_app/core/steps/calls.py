@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from procedures_app.core.runs.transcript import ToolCall, Transcript
 from procedures_app.core.steps.commands import Command, shell_commands
 from procedures_app.core.steps.effects import EDIT_FILES, acts, family, is_check
 from procedures_app.core.steps.endpoints import METHODS, endpoint
@@ -16,6 +15,7 @@ from procedures_app.core.steps.sql import statements
 from procedures_app.core.steps.wrappers import file_name, program_of
 from procedures_app.core.text.tool_names import bare_name, is_shell, own_tool
 from procedures_app.core.text.words import word_set
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 # An agent uses these tools to plan, ask questions or manage itself. They are not steps of the workflow.
 _HOUSEKEEPING_TOOLS = word_set(

@@ -4,12 +4,12 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from procedures_app.core.runs.transcript import ToolDefinition
 from procedures_app.core.steps import cmdlets
 from procedures_app.core.steps.names import is_command, is_statement, protocol_verb, split_step, without_table
 from procedures_app.core.text.tool_names import bare_name
 from procedures_app.core.text.verbs import ACTING_VERBS, READING_VERBS
 from procedures_app.core.text.words import name_words, word_set
+from procedures_app.core.transcripts.transcript import ToolDefinition
 
 # Anywhere but at the start of a name, these are nouns: `dismiss_review`, `add_filter`.
 _ALSO_NOUNS = word_set("review filter load download watch estimate extract test")

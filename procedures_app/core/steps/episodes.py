@@ -6,11 +6,11 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
 
-from procedures_app.core.runs.transcript import Transcript, Turn
 from procedures_app.core.steps.calls import StepCall
 from procedures_app.core.steps.effects import family, is_exploration
 from procedures_app.core.text.host_text import typed_text
 from procedures_app.core.text.words import content_words
+from procedures_app.core.transcripts.transcript import Transcript, Turn
 
 # A conversation with up to this many calls is one episode however it wanders, unless the agent works on files.
 _LONGEST_CONVERSATION = 50

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from procedures_app.core.runs.content import json_or_text
-from procedures_app.core.runs.transcript import ToolCall
 from procedures_app.core.steps.effects import delegates
 from procedures_app.core.text.tool_names import bare_name
 from procedures_app.core.text.verbs import ACTING_VERBS, READING_VERBS
 from procedures_app.core.text.words import name_words
+from procedures_app.core.transcripts.content import json_or_text
+from procedures_app.core.transcripts.transcript import ToolCall
 
 _IDENTIFIER = re.compile(r"[a-z][A-Za-z]*+|[A-Z][a-z]+([A-Z][a-z]+)+|[A-Za-z]++\d?((__|[_.:/-])[A-Za-z]++\d?){1,7}")
 _VERBS = ACTING_VERBS | READING_VERBS

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from procedures_app.core.runs.transcript import ToolCall
 from procedures_app.core.text.tool_names import bare_name
 from procedures_app.core.text.words import name_words, word_set
+from procedures_app.core.transcripts.transcript import ToolCall
 
 _HANDOFF = re.compile(r"(?:transfer(?: back)?|hand ?off|hand over|delegate) to (.+)|hand ?off")
 _AN_AGENT = word_set("agent assistant supervisor specialist expert bot coworker")

@@ -2,9 +2,9 @@
 
 import re
 
-from procedures_app.core.runs.content import as_text
-from procedures_app.core.runs.transcript import ToolCall
 from procedures_app.core.steps.error_lines import both_ends
+from procedures_app.core.transcripts.content import as_text
+from procedures_app.core.transcripts.transcript import ToolCall
 
 _ENDS, _LONGEST_LINE = 2_000, 300
 _THING = r"(?:(?:sub)?command|script|task|target|recipe|tool|function|option|flag|arguments?|module|file|path)"

@@ -10,7 +10,7 @@ from procedures_app.core.text.words import has_a_name, word_set
 
 if TYPE_CHECKING:
     from sqlglot.expressions import Expr
-    from sqlglot.tokens import Token
+    from sqlglot.tokenizer_core import Token
 
 # sqlglot's warnings quote the query, so they must not reach the log.
 logging.getLogger("sqlglot").disabled = True

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from procedures_app.core.document import Document
-from procedures_app.core.scanning import scan
+from procedures_app.core.documents.document import Document
+from procedures_app.core.documents.scanning import scan
 from procedures_app.core.text.tool_names import is_shell
 from procedures_app.core.text.words import FILLER, stem
 from procedures_app.core.writer_briefs.cited import Cited, CitedCall, CitedTurn, WorkflowRun, is_advice

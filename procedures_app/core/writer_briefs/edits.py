@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
-from procedures_app.core.diffing import PART_LABELS
-from procedures_app.core.document import Document
-from procedures_app.core.fingerprint import digest
+from procedures_app.core.documents.diffing import PART_LABELS
+from procedures_app.core.documents.document import Document
+from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.core.writer_briefs.parts import CLAIMS, Part, item_part, parts_of, with_keys
 
 _ITEMS = {"steps": "step", "pitfalls": "pitfall", "verification": "check", "rules": "rule"}

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from procedures_app.core.learning.lessons.instruction_files import added_lines, instruction_changes, plain_line
 from procedures_app.core.learning.lessons.types import Citation, Failure, Signs
 from procedures_app.core.learning.lessons.wording import is_everyday, weight_of
-from procedures_app.core.runs.content import as_text
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.edits import edit_of
 from procedures_app.core.text.host_text import typed_text
 from procedures_app.core.text.words import terms
+from procedures_app.core.transcripts.content import as_text
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.core.writer_briefs.cited import WorkflowRun
 from procedures_app.core.writer_briefs.excerpts import Excerpt
 

@@ -14,9 +14,9 @@ from procedures_app.core.privacy.detector import detect
 from procedures_app.core.privacy.known_values import KnownValues
 from procedures_app.core.privacy.policies import BRIEF, REFUSED
 from procedures_app.core.privacy.spans import Span, merged, replaced
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.text.english import is_made_of_words, is_only_a_name, is_word
 from procedures_app.core.text.words import name_words, word_set
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.core.writer_briefs.cutting import LEFT_OUT, pieces_of
 
 _IDENTIFYING = word_set("id ids dob birth birthday birthdate ssn iban passport four")

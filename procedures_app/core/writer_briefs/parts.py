@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from orgchart.errors import Invalid, TooLarge
-from procedures_app.core.document import Document, Step, parse_document
-from procedures_app.core.fingerprint import digest
+from procedures_app.core.documents.document import Document, Step, parse_document
 from procedures_app.core.learning.forgetting import ERASED
+from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.core.validation import Many, Strict
 
 CLAIMS = ("steps", "pitfalls", "verification", "rules")  # Each item under these keys must cite calls or turns.

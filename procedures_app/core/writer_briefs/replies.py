@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from orgchart.errors import Invalid, TooLarge
-from procedures_app.core.document import slugify_name
+from procedures_app.core.documents.document import slugify_name
 from procedures_app.core.validation import load_json, parse
 from procedures_app.core.writer_briefs.parts import Proposed
 

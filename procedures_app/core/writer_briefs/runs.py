@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from procedures_app.core.runs.transcript import ToolCall, Transcript
 from procedures_app.core.steps.calls import working_tool
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 from procedures_app.core.writer_briefs.cutting import cut, size_of
 from procedures_app.core.writer_briefs.masking import Masking
 

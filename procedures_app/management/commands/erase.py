@@ -4,7 +4,7 @@ from typing import Any
 from orgchart.actor import operator
 from orgchart.management.base import PlainCommand
 from orgchart.teams import find_team
-from procedures_app.extraction.erasing import erase_runs
+from procedures_app.erasing.runs import erase_runs
 
 
 class Command(PlainCommand):

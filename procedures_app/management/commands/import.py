@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from orgchart.actor import operator
 from orgchart.management.base import PlainCommand
 from orgchart.teams import find_team
-from procedures_app.core.rendering import one_line
+from procedures_app.core.documents.rendering import one_line
 from procedures_app.transfer.importing import import_paths
 from procedures_app.transfer.report import ImportReport
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management import CommandError
 
 from orgchart.management.base import PlainCommand
+from procedures_app.core.documents.rendering import one_line
 from procedures_app.core.formats.contents import OwnFile
 from procedures_app.core.formats.found import Found
-from procedures_app.core.rendering import one_line
 from procedures_app.transfer.linting import lint_paths
 
 

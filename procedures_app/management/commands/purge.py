@@ -9,7 +9,7 @@ from orgchart.teams import find_team
 from orgchart.text import check_text
 from procedures_app import visibility
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.lifecycle.purge import purge
+from procedures_app.erasing.purge import purge
 
 
 class Command(PlainCommand):

@@ -7,7 +7,7 @@ from orgchart.actor import operator
 from orgchart.management.base import PlainCommand
 from orgchart.teams import find_team
 from procedures_app import visibility
-from procedures_app.extraction.relearn import relearn
+from procedures_app.learning.workflows.relearn import relearn
 from procedures_app.management.progress import work_through
 
 

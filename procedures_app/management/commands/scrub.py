@@ -4,7 +4,7 @@ from typing import Any
 from orgchart.actor import operator
 from orgchart.management.base import PlainCommand
 from orgchart.teams import find_team
-from procedures_app.lifecycle.purge import scrub
+from procedures_app.erasing.purge import scrub
 
 
 class Command(PlainCommand):

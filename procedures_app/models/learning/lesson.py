@@ -1,6 +1,6 @@
 from django.db import models
 
-from procedures_app.core.fingerprint import digest
+from procedures_app.core.transcripts.fingerprint import digest
 
 _MOST_WORDINGS = 20
 

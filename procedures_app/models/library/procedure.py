@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from simple_history.models import HistoricalRecords
 
-from procedures_app.core.document import NAME_LENGTH, Document
+from procedures_app.core.documents.document import NAME_LENGTH, Document
 from procedures_app.models.outcomes.trial import Trial
 
 WITHHELD = "This draft quotes runs, so it is withheld from your role until someone who may read runs publishes it."

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 
 
 class ProcedureVersion(models.Model):

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.transcript import Transcript
 
 
 class Run(models.Model):
@@ -30,7 +30,7 @@ class Run(models.Model):
     agent = models.ForeignKey("orgchart.Agent", models.PROTECT, null=True, blank=True, related_name="runs")
     project = models.ForeignKey("procedures_app.Project", models.PROTECT, null=True, blank=True, related_name="runs")
     project_source = models.PositiveSmallIntegerField(choices=ProjectSource, default=0, db_default=0)
-    # A checksum of its folder, while nothing else tells its project. See `core.runs.origin.folders`.
+    # A checksum of its folder, while nothing else tells its project. See `core.transcripts.origin.folders`.
     folder_key = models.CharField(max_length=200, blank=True, default="", db_default="")
     token = models.CharField(max_length=16, blank=True, default="", db_default="")  # The key of its last reporter.
     started_at = models.DateTimeField(default=timezone.now)  # When it happened or, if that is not known, arrived.

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from orgchart.batches import batches
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.effect.comparing import MOST_BEFORE, MOST_LOADED
 from procedures_app.core.steps.names import does_step
 from procedures_app.models import Evidence, Procedure, Run, Use

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from orgchart.batches import batches
 from procedures_app import jobs
+from procedures_app.core.documents.rendering import body, estimate_tokens
 from procedures_app.core.effect.comparing import (
     DAYS,
     MOST_LOADED,
@@ -25,7 +26,6 @@ from procedures_app.core.effect.lines import Hit, Line, hits_in, lines_of
 from procedures_app.core.learning.lessons import LESSONS_VERSION
 from procedures_app.core.learning.lessons.named_failures import errors_quoted
 from procedures_app.core.learning.lessons.types import Signs
-from procedures_app.core.rendering import body, estimate_tokens
 from procedures_app.models import Effect, Procedure, Run, RunLessons
 from procedures_app.outcomes.effect.chosen_runs import chosen_runs, versions_loaded
 

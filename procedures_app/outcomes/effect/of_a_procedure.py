@@ -3,12 +3,12 @@
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from procedures_app.core.documents.rendering import body, estimate_tokens
 from procedures_app.core.effect import wording
 from procedures_app.core.effect.comparing import Count, LineCounts, Verdict
 from procedures_app.core.effect.lines import Kind, lines_of
 from procedures_app.core.effect.savings import saving_of, that_stop_mistakes, total_of
 from procedures_app.core.learning.lessons.types import Detour
-from procedures_app.core.rendering import body, estimate_tokens
 from procedures_app.models import Effect, Procedure
 from procedures_app.outcomes.effect.counting import StoredCounts
 

@@ -17,7 +17,7 @@ from procedures_app.core.learning.lessons import LESSONS_VERSION
 from procedures_app.core.learning.lessons.fixes import FEWEST_RUNS
 from procedures_app.core.learning.lessons.named_failures import speaks_of
 from procedures_app.core.learning.lessons.types import Detour, Failure
-from procedures_app.guides.places import Place
+from procedures_app.learning.guides.places import Place
 from procedures_app.models import Procedure, Run, RunLessons, UncoveredFailures
 
 _MOST_RUNS = 2_000

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from orgchart.actor import Actor, worker
 from orgchart.errors import Conflict, NotFound, TooLarge
-from procedures_app import jobs, language_model, model_use, visibility
+from procedures_app import jobs, language_model, visibility
 from procedures_app.core.rehearsal.prompt import REPLY_SCHEMA
+from procedures_app.language_model import allowance
 from procedures_app.models import Job, Procedure, Rehearsal
 from procedures_app.outcomes.rehearsal.exchange import NothingToRehearse, start_rehearsal, take_call
 
@@ -22,7 +23,7 @@ _QUEUED_AT_ONCE = 10
 def queue_rehearsals(team_id: int) -> None:
     """Queue the drafts that are due, once the model has no more to write for the team."""
     jobs_left = Job.objects.filter(team_id=team_id, is_given_up=False)
-    if model_use.may_send_runs(team_id) and not jobs_left.filter(kind__in=("write", "rehearse")).exists():
+    if allowance.may_send_runs(team_id) and not jobs_left.filter(kind__in=("write", "rehearse")).exists():
         has_failed = Exists(Job.objects.filter(kind="rehearse", subject=OuterRef("pk")))
         due = _due(_rehearser(team_id)).filter(~has_failed)
         jobs.enqueue_many(team_id, "rehearse", due.values_list("pk", flat=True)[:_QUEUED_AT_ONCE])
@@ -31,14 +32,14 @@ def queue_rehearsals(team_id: int) -> None:
 def rehearse_draft(procedure_id: int) -> None:
     """Ask the questions that are left. After a pause, as for the daily cap, the job goes on where it stopped."""
     procedure = Procedure.objects.filter(pk=procedure_id).first()
-    if procedure is None or not model_use.may_send_runs(procedure.team_id):
+    if procedure is None or not allowance.may_send_runs(procedure.team_id):
         return
     actor = _rehearser(procedure.team_id)
     if not _due(actor).filter(pk=procedure_id).exists():
         return
     try:
         for question in start_rehearsal(actor, procedure_id, actor.label):
-            if not model_use.may_send_runs(actor.team_id):
+            if not allowance.may_send_runs(actor.team_id):
                 return
             take_call(actor, procedure_id, question.step, _reply(actor.team_id, question.prompt))
     except (NothingToRehearse, TooLarge):  # A rehearsal of no moments notes that it was tried.
@@ -68,6 +69,6 @@ def _due(actor: Actor) -> QuerySet[Procedure]:
 
 def _reply(team_id: int, prompt: str) -> str:
     try:
-        return model_use.ask_for(team_id, _INSTRUCTIONS, prompt, REPLY_SCHEMA)
+        return allowance.ask_for(team_id, _INSTRUCTIONS, prompt, REPLY_SCHEMA)
     except language_model.NoAnswer:
         return ""

@@ -13,20 +13,20 @@ from django.db import transaction
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Forbidden, Invalid, TooLarge
 from procedures_app import visibility
-from procedures_app.core import rendering
-from procedures_app.core.fingerprint import digest
+from procedures_app.core.documents import rendering
 from procedures_app.core.learning.lessons import LESSONS_VERSION
 from procedures_app.core.learning.lessons.types import Form, Signs
 from procedures_app.core.privacy.redaction import redact_json
 from procedures_app.core.rehearsal.judging import Verdict, call_in, judge
 from procedures_app.core.rehearsal.moments import USUAL_MOMENTS, Mistake, choose_moments
 from procedures_app.core.rehearsal.prompt import prompt_of, run_so_far
-from procedures_app.core.runs.transcript import ToolCall, Transcript
 from procedures_app.core.steps.calls import shell_script
+from procedures_app.core.transcripts.fingerprint import digest
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 from procedures_app.core.validation import made_storable
 from procedures_app.core.writer_briefs.cutting import as_lines, cut
-from procedures_app.guides.places import Place
-from procedures_app.lifecycle.change import lock_team
+from procedures_app.learning.guides.places import Place
+from procedures_app.library.change import lock_team
 from procedures_app.models import Procedure, Rehearsal, RehearsedMoment, Run, RunContent, RunLessons
 
 ARMS = ("without", "with")

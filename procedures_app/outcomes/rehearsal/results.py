@@ -5,9 +5,9 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from orgchart.actor import Actor
-from procedures_app.core.fingerprint import digest
 from procedures_app.core.rehearsal.counts import Counts, Judged, count, is_unneeded, sentence
 from procedures_app.core.rehearsal.judging import Verdict
+from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.models import Procedure, RehearsedMoment
 
 

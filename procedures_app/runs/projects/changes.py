@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from django.db.models import Q
 
 from procedures_app import jobs
-from procedures_app.core.fingerprint import digest
-from procedures_app.lifecycle import change
+from procedures_app.core.transcripts.fingerprint import digest
+from procedures_app.library import change
 from procedures_app.models import Evidence, Lesson, Project, ProjectName, Run
 from procedures_app.runs.guide_jobs import queue_project_guide
 

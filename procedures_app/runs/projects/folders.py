@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import OuterRef, Subquery
 
-from procedures_app.core.runs.origin.folders import Folder, keys_upwards
-from procedures_app.lifecycle import change, learned
+from procedures_app.core.transcripts.origin.folders import Folder, keys_upwards
+from procedures_app.library import change, learned
 from procedures_app.models import Evidence, Project, ProjectAddress, Run
 from procedures_app.runs.guide_jobs import queue_guide_of, queue_project_guide
 from procedures_app.runs.outcome import queue_for_learning

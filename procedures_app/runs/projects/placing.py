@@ -1,6 +1,6 @@
 """Decides a run's project: the one that its sender names, or else its log's remote, or else its log's folder."""
 
-from procedures_app.core.runs.origin.found import Origin
+from procedures_app.core.transcripts.origin.found import Origin
 from procedures_app.models import Project, Run
 from procedures_app.projects.names import project_named
 from procedures_app.runs.projects.folders import after_runs_left, claim_folders, project_at

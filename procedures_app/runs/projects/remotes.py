@@ -2,10 +2,10 @@
 
 from orgchart import audit
 from orgchart.actor import worker
-from procedures_app.core.runs.origin.folders import Folder
-from procedures_app.core.runs.origin.found import Origin
-from procedures_app.core.runs.origin.remotes import Remote
-from procedures_app.lifecycle import change, learned
+from procedures_app.core.transcripts.origin.folders import Folder
+from procedures_app.core.transcripts.origin.found import Origin
+from procedures_app.core.transcripts.origin.remotes import Remote
+from procedures_app.library import change, learned
 from procedures_app.models import Project, ProjectAddress, ProjectName, Run
 from procedures_app.projects.names import find_project, project_named
 from procedures_app.runs.outcome import queue_for_learning

@@ -7,8 +7,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from orgchart.batches import batches
 from procedures_app import jobs
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.search.terms import terms_of_run
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.models import Job, RunContent, RunTerms
 from procedures_app.runs.search.compacting import queue_compacting
 from procedures_app.runs.search.index import SPLIT

@@ -14,10 +14,10 @@ from orgchart.errors import Invalid
 from orgchart.text import check_text
 from procedures_app import visibility
 from procedures_app.core import limits
-from procedures_app.core.document import NAME_LENGTH
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.documents.document import NAME_LENGTH
 from procedures_app.core.search.query import Passage, Query, queries_for
 from procedures_app.core.search.terms import as_terms
+from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.models import Run, RunContent
 from procedures_app.runs.finding import runs_of, with_person
 from procedures_app.runs.search import index

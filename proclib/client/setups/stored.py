@@ -4,7 +4,7 @@ import json
 import os
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from proclib.client.disk import state_folder, write_atomically
 from proclib.client.errors import ProclibError
@@ -106,5 +106,5 @@ def setup_for(host: str, working_folder: Path) -> Setup | None:
     return by_project.get(None)
 
 
-def _places(rows: list[list]) -> list[Place]:
+def _places(rows: list[list[Any]]) -> list[Place]:
     return [Place(file, tuple(keys)) for file, keys in rows]

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from orgchart.management.base import PlainCommand
-from procedures_app.core.runs.registry import added_formats, formats
+from procedures_app.core.transcripts.registry import added_formats, formats
 
 
 class Command(PlainCommand):

@@ -16,10 +16,10 @@ from orgchart.models import Team
 from orgchart.teams import create_team, find_team
 from procedures_app import tasks, visibility
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.core.runs.origin.on_disk import with_what_git_knows
-from procedures_app.core.runs.reading import read_report
-from procedures_app.extraction.relearn import queue_relearning_after_an_upgrade
-from procedures_app.guides.reading import queue_unread_runs
+from procedures_app.core.transcripts.origin.on_disk import with_what_git_knows
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.learning.guides.reading import queue_unread_runs
+from procedures_app.learning.workflows.relearn import queue_relearning_after_an_upgrade
 from procedures_app.management.progress import work_through
 from procedures_app.management.project_lines import project_lines
 from procedures_app.models import Job, Run

@@ -11,7 +11,8 @@ from django.db import connections
 
 from orgchart.management.base import PlainCommand, make_home
 from orgchart.models import Team
-from procedures_app import health, language_model
+from procedures_app import language_model
+from procedures_app.monitoring import health
 from proclib import logs
 from proclib.demo.team import add_demo
 from proclib.first_admin import ensure_admin

@@ -4,7 +4,8 @@ from django.conf import settings
 from django.db import connections
 
 from orgchart.management.base import PlainCommand, make_home
-from procedures_app import health, language_model
+from procedures_app import language_model
+from procedures_app.monitoring import health
 from proclib.processes import broker
 from proclib.processes.supervisor import become_supervisor
 

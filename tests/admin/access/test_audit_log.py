@@ -7,7 +7,7 @@ from django.test import Client
 from orgchart.admin.pages import url_of
 from orgchart.curators import reset_password, set_least_role_for_runs
 from orgchart.models import ApiToken, AuditEvent, Membership
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.team_settings import change_settings
 from tests.admin.access.test_login import log_in
 from tests.admin.access.test_teams_stay_apart import change_password
 from tests.cast import published

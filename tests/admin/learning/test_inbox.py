@@ -4,12 +4,12 @@ import pytest
 from django.utils import timezone
 
 from orgchart.admin.pages import url_of
-from procedures_app.core.document import parse_document
-from procedures_app.extraction.merge import merge_into
-from procedures_app.health import beat
+from procedures_app.core.documents.document import parse_document
+from procedures_app.learning.workflows.merge import merge_into
 from procedures_app.lifecycle.move import move_to
 from procedures_app.lifecycle.publish import publish
 from procedures_app.models import EvidenceTotals, Job, Procedure, Run
+from procedures_app.monitoring.health import beat
 from procedures_app.tasks import run_due_jobs
 from tests.admin.forms import forms_in
 from tests.admin.library.test_releasing import confirm

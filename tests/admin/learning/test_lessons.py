@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from orgchart.actor import curator, operator
 from orgchart.admin.pages import url_of
 from orgchart.curators import add_curator, set_least_role_for_runs
-from procedures_app.core.document import parse_document
-from procedures_app.core.runs.transcript import Report
+from procedures_app.core.documents.document import parse_document
+from procedures_app.core.transcripts.transcript import Report
 from procedures_app.lifecycle.publish import publish
 from procedures_app.models import Procedure
 from procedures_app.projects.names import project_named

@@ -16,7 +16,7 @@ from procedures_app.models import Procedure, Run
 from tests.admin.conftest import logged_in
 from tests.admin.learning.test_inbox import learn
 from tests.cast import document, published, republished, run
-from tests.insights.conftest import BOTH, ProcedureInUse
+from tests.outcomes.conftest import BOTH, ProcedureInUse
 
 
 def listed(browser, address, **query):

@@ -14,13 +14,13 @@ from orgchart.curators import add_curator, reset_password
 from orgchart.models import ApiToken, AuditEvent, OrgChartRow, SentForm
 from orgchart.people.changing import add_person, edit_person
 from orgchart.teams import create_team
+from procedures_app.erasing.purge import scrub
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
-from procedures_app.lifecycle.purge import scrub
-from procedures_app.lifecycle.settings import change_settings
 from procedures_app.models import Procedure, TeamSettings
+from procedures_app.team_settings import change_settings
 from tests.admin.forms import forms_in
 from tests.cast import document
 

@@ -5,14 +5,14 @@ import pytest
 from orgchart.admin.pages import url_of
 from orgchart.agents import create_agent
 from orgchart.curators import change_role
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.lifecycle.create import create
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.pin import pin
 from procedures_app.lifecycle.rollback import rollback
-from procedures_app.lifecycle.settings import change_settings
 from procedures_app.models import Procedure
+from procedures_app.team_settings import change_settings
 from procedures_app.trials.ending import stop_trial
 from tests.admin.conftest import logged_in
 from tests.admin.forms import fields_of

@@ -13,7 +13,7 @@ from procedures_app.admin.outcomes.activity import activity
 from procedures_app.models import Procedure, Run
 from tests.admin.forms import fields_of
 from tests.cast import published, republished
-from tests.insights.conftest import BOTH, ProcedureInUse
+from tests.outcomes.conftest import BOTH, ProcedureInUse
 
 
 @pytest.fixture

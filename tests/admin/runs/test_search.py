@@ -5,7 +5,7 @@ from orgchart.admin.pages import url_of
 from procedures_app.admin.runs import run_list
 from procedures_app.models import Procedure, Run
 from tests.cast import run
-from tests.extraction.sessions import session
+from tests.learning.workflows.sessions import session
 
 
 def test_a_hit_shows_its_passage_as_text_and_leads_to_that_call_even_past_the_cut(browser, api):

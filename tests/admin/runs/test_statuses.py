@@ -5,8 +5,8 @@ import pytest
 from orgchart.admin.pages import url_of
 from procedures_app import tasks
 from procedures_app.models import Evidence, Procedure, Run
-from tests.extraction.runs import refund
-from tests.extraction.sessions import ROUTINE, chore_then_commit, session
+from tests.learning.workflows.runs import refund
+from tests.learning.workflows.sessions import ROUTINE, chore_then_commit, session
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from graphql import build_client_schema, get_introspection_query
 from pydantic.alias_generators import to_camel
 
 from procedures_app.api import entries
-from procedures_app.core import document as core
+from procedures_app.core.documents import document as core
 from tests.cast import attached, document, published, republished
 from tests.contract.interfaces import GraphQL
 

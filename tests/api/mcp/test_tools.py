@@ -4,9 +4,9 @@ import sys
 import pytest
 
 from procedures_app.api.mcp import pages
-from procedures_app.core.rendering import estimate_tokens
-from procedures_app.lifecycle.settings import change_settings
+from procedures_app.core.documents.rendering import estimate_tokens
 from procedures_app.models import Run
+from procedures_app.team_settings import change_settings
 from tests.cast import published, run
 from tests.contract.interfaces import Mcp, Refused
 from tests.needs import ROOT

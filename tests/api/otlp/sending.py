@@ -7,7 +7,7 @@ from django.db.models import F
 
 from procedures_app.models import Job, Run, Trace
 from procedures_app.tasks import run_due_jobs
-from tests.core.runs.samples import TRACE, export, span
+from tests.core.transcripts.samples import TRACE, export, span
 
 PROTOBUF = "application/x-protobuf"
 ROOT = span(1, {"proclib.success": True})

@@ -7,15 +7,15 @@ import pytest
 from django.db.models import F
 
 from orgchart.actor import Actor
-from procedures_app.core.runs.reading import read_report
-from procedures_app.extraction.erasing import erase_runs
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.erasing.contents import erase_expired
+from procedures_app.erasing.runs import erase_runs
 from procedures_app.models import Run, RunContent, RunTrace, Trace, Use
 from procedures_app.runs import conversations, intake
-from procedures_app.runs.erase import erase_expired
 from tests.api.otlp.sending import after, asks, gets, label, model_span, says, send, tools
 from tests.backups.everything import tables_holding
 from tests.cast import Api, published
-from tests.core.runs.samples import chat_span, export, span, tool_span
+from tests.core.transcripts.samples import chat_span, export, span, tool_span
 
 IDS = [f"{number:032x}" for number in range(10)]
 CHAT = {"gen_ai.conversation.id": "chat-of-ann"}

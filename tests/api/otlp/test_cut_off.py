@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from procedures_app.models import Evidence, Run, Trace
 from tests.api.otlp.sending import PROTOBUF, ROOT, after, post
-from tests.core.runs.samples import ASK, chat_span, export, tool_span
+from tests.core.transcripts.samples import ASK, chat_span, export, tool_span
 
 RESOURCES = [
     [ROOT, chat_span(2, f"{ASK} with swordfish"), tool_span(5, "refund")],

@@ -4,7 +4,7 @@ from procedures_app.models import Run, Trace
 from procedures_app.runs import trace_runs
 from tests.api.otlp.sending import ROOT, after, label, send, tools
 from tests.cast import Api
-from tests.core.runs.samples import TRACE, span, tool_span
+from tests.core.transcripts.samples import TRACE, span, tool_span
 
 
 def test_it_is_kept_for_the_run_and_outranks_the_spans(sender):

@@ -14,8 +14,8 @@ from procedures_app.models import Run, Trace
 from tests.api.otlp.sending import PROTOBUF, after, send
 from tests.api.otlp.test_outcomes import WORK, outcome
 from tests.backups.everything import tables_holding
-from tests.core.runs.samples import TRACE, span
-from tests.core.runs.test_given_outcomes import evaluation
+from tests.core.transcripts.samples import TRACE, span
+from tests.core.transcripts.test_given_outcomes import evaluation
 
 SCORED = "given", "The trace's scores say so."
 

@@ -3,8 +3,8 @@
 from procedures_app.models import Run
 from tests.api.otlp.sending import after, label, send
 from tests.backups.everything import tables_holding
-from tests.core.runs.samples import TRACE, chat_span, span, tool_span
-from tests.core.runs.test_given_outcomes import ERROR, evaluated, evaluation
+from tests.core.transcripts.samples import TRACE, chat_span, span, tool_span
+from tests.core.transcripts.test_given_outcomes import ERROR, evaluated, evaluation
 
 WORK = [chat_span(2, "Refund W1"), tool_span(3, "get_order"), tool_span(4, "refund")]
 

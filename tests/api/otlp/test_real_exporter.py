@@ -12,7 +12,7 @@ from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
 from procedures_app.core import limits
-from tests.core.runs.samples import SAMPLES, TRACE
+from tests.core.transcripts.samples import SAMPLES, TRACE
 from tests.live import wait_for
 
 pytestmark = pytest.mark.one_database

@@ -10,12 +10,12 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 )
 
 from procedures_app.core import limits
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.models import Run, RunContent, Trace, TraceSpan
 from tests.api.otlp.sending import PROTOBUF, ROOT, after, post, send, tools
 from tests.backups.everything import tables_holding
 from tests.cast import Api
-from tests.core.runs.samples import ASK, TRACE, chat_span, export, span, tool_span
+from tests.core.transcripts.samples import ASK, TRACE, chat_span, export, span, tool_span
 
 
 def test_batches_in_any_order_become_one_run_once_the_trace_is_quiet(sender):

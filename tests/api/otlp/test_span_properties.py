@@ -6,12 +6,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from orgchart.errors import Invalid, TooLarge
-from procedures_app.core.runs.reading import read_report, read_trace
-from procedures_app.core.runs.traces.joining import joined, split
-from procedures_app.core.runs.traces.spans import Span, read_span
+from procedures_app.core.transcripts.reading import read_report, read_trace
+from procedures_app.core.transcripts.traces.joining import joined, split
+from procedures_app.core.transcripts.traces.spans import Span, read_span
 from procedures_app.core.validation import check_storable
 from tests.api.otlp.sending import asks, gets, model_span, says
-from tests.core.runs.samples import export, span
+from tests.core.transcripts.samples import export, span
 
 seeded = settings(deadline=None, derandomize=True, max_examples=200, suppress_health_check=list(HealthCheck))
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from tests.api.otlp.sending import asks, gets, model_span, says
-from tests.core.runs.samples import ASK, ORDER, export, span, tool_span
+from tests.core.transcripts.samples import ASK, ORDER, export, span, tool_span
 
 USER = says("user", ASK)
 

@@ -5,7 +5,7 @@ import pytest
 from procedures_app.core import limits
 from procedures_app.models import Run
 from tests.api.otlp.sending import ROOT, after, asks, gets, label, model_span, says, send, tools
-from tests.core.runs.samples import TRACE, span, tool_span
+from tests.core.transcripts.samples import TRACE, span, tool_span
 
 NO_CONTENT = span(2, {"gen_ai.operation.name": "chat"})
 

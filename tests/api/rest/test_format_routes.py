@@ -6,16 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.models import Run
 from proclib.client.errors import ProclibError
 from proclib.client.run_files import on_server
 from proclib.client.run_files.finding import find_runs
 from proclib.run_files import read_run_files
 from tests.cast import run
-from tests.core.runs.plug_in import DIARY, installed
-from tests.core.runs.samples import SAMPLES, export, tool_span
-from tests.core.runs.writers import WRITERS
+from tests.core.transcripts.plug_in import DIARY, installed
+from tests.core.transcripts.samples import SAMPLES, export, tool_span
+from tests.core.transcripts.writers import WRITERS
 from tests.needs import ROOT
 
 pytestmark = pytest.mark.one_database
@@ -50,7 +50,7 @@ def test_every_format_gives_the_same_runs_and_no_image_is_sent(through_the_serve
     written = SAMPLES | {f"written as {name}": each("Refund W1", CALLS) for name, each in WRITERS.items()}
     for name, value in written.items():
         (tmp_path / f"{name}.json").write_text(json.dumps(value, indent=1), encoding="utf-16")
-    paths = [tmp_path, ROOT / "tests/core/runs/inputs"]
+    paths = [tmp_path, ROOT / "tests/core/transcripts/inputs"]
     found, sent = through_the_server(*paths)
     assert reports(found) == reports(read_run_files(paths))
     assert sum(each.place.startswith(str(tmp_path)) and not each.problem for each in found) == len(written)

@@ -5,12 +5,12 @@ import pytest
 from orgchart.actor import operator
 from orgchart.admin.pages import url_of
 from orgchart.agents import create_agent
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from procedures_app.models import Job, Run, RunContent
 from procedures_app.runs.intake import report_run
 from procedures_app.tasks import run_due_jobs
 from tests.cast import run
-from tests.core.runs.test_real_life import INPUTS
+from tests.core.transcripts.test_real_life import INPUTS
 
 
 def test_a_repeat_or_a_continuation_counts_once_and_anything_else_conflicts(api):

@@ -24,7 +24,7 @@ from procedures_app.trials.ending import stop_trial
 from procedures_app.trials.starting import start_holdout
 from procedures_app.webhooks.managing import create_webhook
 from tests.cast import Api, attached, document, lesson, published, published_guide, republished, run
-from tests.rehearsal.rows import STEP, being_rehearsed
+from tests.outcomes.rehearsal.rows import STEP, being_rehearsed
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from proclib.client import Client
 from proclib.client.adapters.base import Adapter
 from proclib.client.hooks import guide

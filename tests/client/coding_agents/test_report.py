@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from procedures_app.core.runs.reading import read_report
+from procedures_app.core.transcripts.reading import read_report
 from proclib.client.hosts import HOSTS
 from proclib.client.run_files.on_server import ServersReaders
 from tests.cast import run
 from tests.client.coding_agents.machine import session_lines
-from tests.core.runs.samples import export, tool_span
+from tests.core.transcripts.samples import export, tool_span
 
 pytestmark = pytest.mark.one_database
 

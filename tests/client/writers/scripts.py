@@ -4,7 +4,7 @@ import json
 import shlex
 import sys
 
-from tests.writing.job import GOOD
+from tests.learning.writing.job import GOOD
 
 READINGS = {"readings": [{"claim": number, "reason": "Shown.", "holds": True} for number in range(1, 30)]}
 START = "import json, os, subprocess, sys, time\nprompt = sys.stdin.read()\n"

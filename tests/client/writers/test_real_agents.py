@@ -20,7 +20,7 @@ from tests.client.writers.homes import HOMES, LOGIN, PRIVATE
 from tests.client.writers.model import RECEIVED, SENT, Model
 from tests.client.writers.scripts import READINGS
 from tests.commands.calling import proclib
-from tests.writing.job import GOOD, PITFALL, release
+from tests.learning.writing.job import GOOD, PITFALL, release
 
 pytestmark = [pytest.mark.coding_agents, pytest.mark.one_database]
 

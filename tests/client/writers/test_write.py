@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tests.client.writers.scripts import WRITES_WELL, command
+from tests.learning.writing.job import PITFALL, release
 from tests.live import PROCLIB, Live
-from tests.writing.job import PITFALL, release
 
 pytestmark = pytest.mark.one_database
 

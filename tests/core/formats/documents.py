@@ -5,8 +5,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from procedures_app.core.document import parse_document
-from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.core.documents.document import parse_document
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 
 INPUTS = Path(__file__).parent / "inputs"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=80, suppress_health_check=[*HealthCheck])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from skills_ref.parser import parse_frontmatter
 
 from orgchart.errors import Refusal
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.core.formats.proc_reading import read_proc
 from procedures_app.core.formats.proc_writing import proc_text
 from procedures_app.core.formats.skills.skill_reading import read_skill

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orgchart.errors import Refusal
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents.document import parse_document
 from procedures_app.core.formats.proc_reading import read_proc
 from procedures_app.core.formats.proc_writing import proc_text, strict_proc_text
 from tests.cast import document

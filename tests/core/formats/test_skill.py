@@ -5,8 +5,8 @@ from skills_ref.parser import parse_frontmatter
 from skills_ref.validator import validate_metadata
 
 from orgchart.errors import Refusal
-from procedures_app.core import rendering
-from procedures_app.core.document import parse_document
+from procedures_app.core.documents import rendering
+from procedures_app.core.documents.document import parse_document
 from procedures_app.core.formats.skills.skill_keys import trigger_in
 from procedures_app.core.formats.skills.skill_reading import read_skill
 from procedures_app.core.formats.skills.skill_writing import exported_skill_text, front_matter, skill_text

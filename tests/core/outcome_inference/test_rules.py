@@ -5,9 +5,9 @@ import pytest
 from procedures_app.core.outcome_inference import speech
 from procedures_app.core.outcome_inference.rules import infer
 from procedures_app.core.outcome_inference.verdicts import Reason, Verdict
-from procedures_app.core.runs.reading import read_report
 from procedures_app.core.steps.calls import step_calls
 from procedures_app.core.steps.episodes import episodes
+from procedures_app.core.transcripts.reading import read_report
 from tests.core.outcome_inference.talk import (
     BAD,
     EDIT,

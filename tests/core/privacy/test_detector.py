@@ -5,8 +5,8 @@ import random
 import pytest
 
 from procedures_app.core.privacy.detector import FINDERS, detect
-from procedures_app.core.runs.redaction import redact
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.redaction import redact
+from procedures_app.core.transcripts.transcript import Transcript
 
 PIECES = [
     *"aA1@.-/\\_ \n\"'`:=<>|()[]{$,;?&*é中İ",

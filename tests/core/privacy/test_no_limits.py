@@ -5,8 +5,8 @@ import json
 import pytest
 
 from procedures_app.core.masking.placeholders import Placeholders
-from procedures_app.core.runs.redaction import redact
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.transcripts.redaction import redact
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 from tests.core.fake_secrets import BY_SHAPE, noise
 
 SECRET = "quokka" + "Zebra" + "77"

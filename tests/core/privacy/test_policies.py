@@ -5,7 +5,7 @@ import pytest
 from procedures_app.core.masking.literals import command_form, is_a_setting, literal
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.privacy.policies import BRIEF
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
 
 NO_RUN = Placeholders(Transcript())
 HARMLESS = [

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from procedures_app.core.privacy.redaction import REDACTED
-from procedures_app.core.runs.redaction import redact
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
+from procedures_app.core.transcripts.redaction import redact
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
 from tests.core.fake_secrets import BY_SHAPE, PASSWORD
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from procedures_app import tasks
 from procedures_app.core.privacy.scan import find_secrets
-from procedures_app.core.runs.reading import read_report
-from procedures_app.core.runs.redaction import redact
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.core.transcripts.redaction import redact
 from procedures_app.models import Run
 from tests.backups.everything import everything_stored
 

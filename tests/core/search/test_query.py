@@ -1,7 +1,7 @@
 import pytest
 
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.search.query import queries_for
+from procedures_app.core.transcripts.transcript import Transcript
 
 
 def marked(typed, result):

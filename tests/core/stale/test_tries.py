@@ -1,12 +1,12 @@
 import pytest
 
-from procedures_app.core.document import Document
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.documents.document import Document
 from procedures_app.core.stale.instead import replacement_for
 from procedures_app.core.stale.naming import Naming, replacing
 from procedures_app.core.stale.tries import missing_tries, tries_in
 from procedures_app.core.steps.calls import step_calls
 from procedures_app.core.steps.failed import failed_steps
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 NO_SCRIPT = 'error: Script not found "test:unit"'
 

@@ -1,5 +1,5 @@
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import step_calls
+from procedures_app.core.transcripts.transcript import Transcript
 
 
 def steps_of(*calls):

@@ -1,6 +1,6 @@
 import pytest
 
-from procedures_app.core.runs.transcript import ToolCall
+from procedures_app.core.transcripts.transcript import ToolCall
 from tests.core.steps.calling import steps_of
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from procedures_app.core.runs.transcript import ToolCall, ToolDefinition
 from procedures_app.core.steps.effects import acts, is_check
+from procedures_app.core.transcripts.transcript import ToolCall, ToolDefinition
 from tests.core.steps.calling import steps_of
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from procedures_app.core.runs.transcript import ToolCall, Transcript
 from procedures_app.core.steps.calls import step_calls
 from procedures_app.core.steps.errors import blamed, error_of, suspects
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 TRACEBACK = 'Exit code 1\nTraceback (most recent call last):\n  File "/app/{}", line 3\nImproperlyConfigured: no apps'
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from procedures_app.core.runs.transcript import ToolCall, Transcript
 from procedures_app.core.steps.calls import step_calls
 from procedures_app.core.steps.commands import shell_commands
 from procedures_app.core.steps.edits import edit_of
 from procedures_app.core.steps.effects import family
 from procedures_app.core.steps.failed import failed_steps
 from procedures_app.core.text.powershell import is_powershell
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 from tests.core.learning.lessons.made_up import guide, run
 
 UNKNOWN = "The term '{0}' is not recognized as a name of a cmdlet, function, script file, or executable program."

@@ -1,7 +1,7 @@
 import json
 
-from procedures_app.core.document import Document
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
+from procedures_app.core.documents.document import Document
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
 from procedures_app.core.writer_briefs.checks import problems_in
 from procedures_app.core.writer_briefs.cited import WorkflowRun, cited_text
 from procedures_app.core.writer_briefs.cutting import size_of

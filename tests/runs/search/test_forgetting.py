@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from procedures_app.core.search.terms import as_terms
 from procedures_app.core.search.words import folded
-from procedures_app.extraction.erasing import erase_one_run, erase_runs
-from procedures_app.lifecycle.purge import purge, scrub
+from procedures_app.erasing.contents import erase_expired
+from procedures_app.erasing.purge import purge, scrub
+from procedures_app.erasing.runs import erase_one_run, erase_runs
 from procedures_app.lifecycle.unpublish import unpublish
 from procedures_app.models import Run, RunContent, RunTerms
-from procedures_app.runs.erase import erase_expired
 from procedures_app.runs.search import compacting
 from procedures_app.runs.search.indexing import queue_unindexed_runs
 from tests.cast import published

@@ -8,7 +8,7 @@ from procedures_app.lifecycle.publish import publish
 from procedures_app.models import Evidence, Job, Procedure, RunTerms
 from procedures_app.runs.search import index, indexing, searching
 from tests.cast import Api, run
-from tests.extraction.sessions import chore_then_commit, session
+from tests.learning.workflows.sessions import chore_then_commit, session
 from tests.runs.search.conftest import saying, work_on_the_index
 
 LINE = "Error: cannot find module './db'"

@@ -8,9 +8,9 @@ with no steps is its overview and then its lists, which the layout names, since 
 import re
 from typing import Any
 
-from procedures_app.core.document import Guidance, Parameter
+from procedures_app.core.documents.document import Guidance, Parameter
+from procedures_app.core.documents.rendering import one_line
 from procedures_app.core.formats import markdown
-from procedures_app.core.rendering import one_line
 
 _LISTS = {
     "Inputs": "inputs",
@@ -58,7 +58,7 @@ def _had_no_sections(document: Guidance) -> bool:
     first = document.steps[0]
     if document.overview or len(document.steps) > 1 or first.title != _ONLY_STEP or not first.details:
         return False
-    return read_body(first.details)["steps"] == [{"title": _ONLY_STEP, "details": first.details}]
+    return bool(read_body(first.details)["steps"] == [{"title": _ONLY_STEP, "details": first.details}])
 
 
 def _under_a_section(details: str) -> str:

@@ -10,9 +10,9 @@ import re
 from typing import Any
 
 from orgchart.errors import Invalid
-from procedures_app.core import skill_versions
-from procedures_app.core.document import Guidance
-from procedures_app.core.rendering import one_line
+from procedures_app.core.documents.document import Guidance
+from procedures_app.core.documents.rendering import one_line
+from procedures_app.core.transcripts import skill_versions
 from procedures_app.core.validation import load_json
 
 LAYOUT, EXACT, _AS_JSON = "proclib-layout", "proclib-exact", "proclib-json"

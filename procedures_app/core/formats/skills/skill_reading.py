@@ -6,15 +6,16 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from procedures_app.core import skill_templates, skill_versions
-from procedures_app.core.document import slugify_name, with_suffix
+from procedures_app.core.documents import skill_templates
+from procedures_app.core.documents.document import slugify_name, with_suffix
+from procedures_app.core.documents.scopes import SCOPE_LABELS
 from procedures_app.core.formats import markdown
 from procedures_app.core.formats.reading import BadLine, Reading, checked, read_kind, read_project, text_of
 from procedures_app.core.formats.skills import skill_body, skill_comments, skill_keys
 from procedures_app.core.formats.yaml.yaml_comments import Comment
 from procedures_app.core.formats.yaml.yaml_tree import Node, read_yaml
 from procedures_app.core.formats.yaml.yaml_values import as_json, as_text
-from procedures_app.core.scopes import SCOPE_LABELS
+from procedures_app.core.transcripts import skill_versions
 
 _SCOPES = {scope.lower(): scope for scope in SCOPE_LABELS}
 _SCOPES |= {scope.removeprefix("role:"): proper for scope, proper in _SCOPES.items()}

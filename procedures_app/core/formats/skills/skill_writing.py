@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from procedures_app.core import skill_templates, skill_versions
-from procedures_app.core.document import Document, Guidance
+from procedures_app.core.documents import skill_templates
+from procedures_app.core.documents.document import Document, Guidance
 from procedures_app.core.formats.skills import skill_body, skill_comments, skill_keys
+from procedures_app.core.transcripts import skill_versions
 
 # What YAML cannot hold as it is, and the third hyphen of `---`, at which some readers end the front matter.
 _ESCAPED = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|(?<=--)-")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from procedures_app.core.document import Document
+from procedures_app.core.documents.document import Document
 from procedures_app.core.learning.group.routines import Routine
 from procedures_app.core.learning.signature import RunSignature, overlap
 from procedures_app.core.steps.effects import acts, canonical_step, is_check

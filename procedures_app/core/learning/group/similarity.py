@@ -11,7 +11,7 @@ do not recur, as when a customer opens with "I need help with my order" and says
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -106,7 +106,7 @@ class Similarity:
             self._recurrence[block] = self._measure_recurrence(block)
         weights = near[:, probes]
         recurrence = (weights * self._recurrence[probes]).sum(axis=1) / (weights.sum(axis=1) + 1e-12)
-        return np.interp(recurrence, _RECURRING, [0, 1])
+        return cast(Matrix, np.interp(recurrence, _RECURRING, [0, 1]))
 
     def _measure_recurrence(self, rows: Indexes) -> Matrix:
         asked = self._asked.cosines(rows)[:, : self._known]

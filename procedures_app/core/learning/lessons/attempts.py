@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from procedures_app.core.runs.content import as_text
 from procedures_app.core.steps.calls import StepCall, shell_script
+from procedures_app.core.steps.checks import CHECKS, EVERYTHING
 from procedures_app.core.steps.edits import edit_of
 from procedures_app.core.steps.effects import INTERPRETERS, is_exploration
 from procedures_app.core.steps.error_lines import (
@@ -19,17 +19,9 @@ from procedures_app.core.steps.error_lines import (
 from procedures_app.core.steps.errors import blamed, is_temporary_error
 from procedures_app.core.steps.names import split_step
 from procedures_app.core.steps.wrappers import file_name, program_of
-from procedures_app.core.text.words import name_words, word_set
+from procedures_app.core.text.words import name_words
+from procedures_app.core.transcripts.content import as_text
 
-EVERYTHING = "check everything"
-JOBS = {
-    "check types": word_set("typecheck tsc mypy pyright types"),
-    "lint": word_set("lint eslint clippy flake8 pylint vet rubocop staticcheck"),
-    "format": word_set("fmt format gofmt prettier black"),
-    "test": word_set("test tests runtests pytest unittest jest vitest rspec phpunit tox nextest"),
-    "build": word_set("build compile"),
-    EVERYTHING: word_set("verify check validate"),
-}
 # These change the shell for the commands after them, and are no steps of a workflow.
 _SETS_UP_THE_SHELL = re.compile(
     r"(?:^|[;&\n]) *((?:export [A-Za-z_]\w*=|source |\. |unset )[^\s;&|]{1,200}|[^\s;&|]{0,200}Activate\.ps1)"
@@ -159,5 +151,5 @@ def _job(each: StepCall) -> str:
     # These two must be a whole word of the command: `check_links.py` and `sphinx-build` are other jobs.
     whole = re.split("[ :.]", name)
     return next(
-        (job for job, its in JOBS.items() if its.intersection(whole if job in ("build", EVERYTHING) else words)), ""
+        (job for job, its in CHECKS.items() if its.intersection(whole if job in ("build", EVERYTHING) else words)), ""
     )

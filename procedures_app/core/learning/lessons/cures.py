@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from procedures_app.core.learning.lessons.attempts import EVERYTHING, Attempt
+from procedures_app.core.learning.lessons.attempts import Attempt
 from procedures_app.core.learning.lessons.types import CureKind
+from procedures_app.core.steps.checks import EVERYTHING
 from procedures_app.core.text.bypasses import bypass_in
 
 _FURTHEST = 60  # How many attempts after a failure are searched.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from procedures_app.core.learning.lessons.attempts import Attempt
 from procedures_app.core.learning.lessons.types import Cure, Detour
-from procedures_app.core.runs.transcript import Transcript
+from procedures_app.core.transcripts.transcript import Transcript
 
 _FURTHEST = 10  # Calls. A run that takes longer to get past a failure may have done other work meanwhile.
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from procedures_app.core.documents.scanning import may_override
 from procedures_app.core.learning.lessons.fixes import fixes_in
 from procedures_app.core.learning.lessons.instruction_files import Instructions
 from procedures_app.core.learning.lessons.rules import rules_in
 from procedures_app.core.learning.lessons.types import FoundLesson, Signs
 from procedures_app.core.learning.lessons.usual_commands import usual_commands_in
-from procedures_app.core.scanning import may_override
 
 _KINDS = (fixes_in, usual_commands_in, rules_in)
 _MOST_LESSONS = 200

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from procedures_app.core.learning.lessons.types import InstructionChange
-from procedures_app.core.runs.content import as_text
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import StepCall, file_of
 from procedures_app.core.steps.edits import Edit, edit_of
 from procedures_app.core.steps.effects import READ_FILES, family
 from procedures_app.core.text.words import terms
+from procedures_app.core.transcripts.content import as_text
+from procedures_app.core.transcripts.transcript import Transcript
 
 _LONGEST = 40_000
 _SHARE_SAID = 0.6  # A passage says a rule if it has this share of the rule's words.

@@ -10,11 +10,11 @@ from procedures_app.core.learning.lessons.instruction_files import instruction_c
 from procedures_app.core.learning.lessons.statements import statements_in
 from procedures_app.core.learning.lessons.types import Cure, Failure, Form, Signs, Tried
 from procedures_app.core.masking.placeholders import Placeholders
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import step_calls
 from procedures_app.core.steps.ordered import is_ordered
 from procedures_app.core.text.bypasses import bypass_in
 from procedures_app.core.text.host_text import typed_text
+from procedures_app.core.transcripts.transcript import Transcript
 
 _MOST_FAILURES, _MOST_TRIED, _MOST_STATEMENTS = 30, 60, 60
 _MOST_WORDS, _LONGEST_WORD = 14, 60

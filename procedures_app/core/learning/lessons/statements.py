@@ -15,11 +15,11 @@ from procedures_app.core.learning.lessons.wording import (
     is_everyday,
     weight_of,
 )
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import StepCall
 from procedures_app.core.steps.edits import edit_of
 from procedures_app.core.steps.effects import is_exploration
 from procedures_app.core.text.host_text import typed_text
+from procedures_app.core.transcripts.transcript import Transcript
 
 _LONGEST_TURN = 3_000  # A longer one is a pasted document or a log.
 _LONG_TURN = 700

@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from procedures_app.core.learning.lessons.attempts import JOBS
 from procedures_app.core.learning.lessons.fixes import FEWEST_RUNS
 from procedures_app.core.learning.lessons.instruction_files import Instructions
 from procedures_app.core.learning.lessons.quoting import usual_form
 from procedures_app.core.learning.lessons.types import Citation, FoundLesson, Signs, Tried, lesson_key
+from procedures_app.core.steps.checks import CHECKS
 from procedures_app.core.text.words import listed, word_set
 
 _STRENGTH = 4.5
@@ -28,7 +28,7 @@ def usual_commands_in(runs: Mapping[int, Signs], instructions: Instructions) -> 
     for (job, name), by_run in sorted(passed.items(), key=_preference, reverse=True):
         if len(by_run) >= max(FEWEST_RUNS, 2 / 3 * tries[name]):
             usual.setdefault(job, by_run)
-    forms = {job: usual_form(each.form for each in usual[job].values()) for job in JOBS if job in usual}
+    forms = {job: usual_form(each.form for each in usual[job].values()) for job in CHECKS if job in usual}
     reasons = {job: _reason_against(form, instructions) for job, form in forms.items()}
     if jobs := [job for job in forms if not reasons[job]] or list(forms):
         yield FoundLesson(

@@ -11,13 +11,13 @@ from procedures_app.core.learning.observe.typed import typed_facts
 from procedures_app.core.learning.tally import fact
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.masking.values import is_choice, is_field, leaves, structured
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import StepCall
 from procedures_app.core.steps.effects import family
 from procedures_app.core.steps.endpoints import endpoint_arguments
 from procedures_app.core.steps.forms import Inputs
 from procedures_app.core.steps.names import split_step
 from procedures_app.core.text.words import FILLER
+from procedures_app.core.transcripts.transcript import Transcript
 
 _CALLS_PER_STEP = 25
 _FORMS_PER_STEP = 6

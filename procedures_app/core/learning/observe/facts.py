@@ -42,11 +42,11 @@ from procedures_app.core.learning.observe.undoing import without_undone
 from procedures_app.core.learning.tally import ORDERED, fact
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.masking.values import is_field
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import StepCall
 from procedures_app.core.steps.edits import own_scripts
 from procedures_app.core.steps.effects import canonical_step, installs, is_check
 from procedures_app.core.steps.names import REPEAT_SUFFIX
+from procedures_app.core.transcripts.transcript import Transcript
 
 _MOST_FACTS = 1_500
 _NOTHING = re.compile(r"\W*|\(.*no output\)")

@@ -11,7 +11,6 @@ from procedures_app.core.learning.tally import fact
 from procedures_app.core.masking.literals import literal
 from procedures_app.core.masking.placeholders import Placeholders, opening_request
 from procedures_app.core.masking.values import TOPICS, leaves
-from procedures_app.core.runs.transcript import Transcript
 from procedures_app.core.steps.calls import StepCall, loaded_skill, step_calls
 from procedures_app.core.steps.edits import edit_of, own_scripts
 from procedures_app.core.steps.effects import canonical_step, is_exploration, prepares
@@ -19,6 +18,7 @@ from procedures_app.core.steps.episodes import Episode, episodes, with_users_wor
 from procedures_app.core.text.host_text import passages, without_passages
 from procedures_app.core.text.requests import gist, task_statement
 from procedures_app.core.text.words import content_words, terms
+from procedures_app.core.transcripts.transcript import Transcript
 
 _MOST_STEPS = 40
 _LONGEST_SEQUENCE = 200

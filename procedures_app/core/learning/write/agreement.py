@@ -3,7 +3,7 @@
 import math
 import re
 
-from procedures_app.core.scanning import may_override
+from procedures_app.core.documents.scanning import may_override
 
 # A tool's result can hold anything. Text that speaks to its reader, or sends them somewhere, is never passed on.
 _AN_ORDER = re.compile(

@@ -1,8 +1,8 @@
 """A call's arguments: what one run passed and where it got each, and how other runs differed."""
 
+from procedures_app.core.documents.scanning import may_override
 from procedures_app.core.learning.tally import Tally
 from procedures_app.core.learning.write.outline import NEARLY_ALL, USUAL, Outline, Run
-from procedures_app.core.scanning import may_override
 from procedures_app.core.text.words import listed
 
 THE_USER, _ELSEWHERE = "the user", "elsewhere"

@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from procedures_app.core.document import Document, Step
+from procedures_app.core.documents.document import Document, Step
+from procedures_app.core.documents.rendering import body, estimate_tokens
 from procedures_app.core.learning.signature import overlap
 from procedures_app.core.learning.tally import ORDERED, Claim, Tally, bypass_taught_by
 from procedures_app.core.learning.write.agreement import least_to_agree, may_quote
@@ -14,7 +15,6 @@ from procedures_app.core.learning.write.phrasing import code
 from procedures_app.core.learning.write.pitfalls import pitfalls
 from procedures_app.core.learning.write.quoting import Quoting
 from procedures_app.core.learning.write.steps import AN_EDIT, ASKED_FIRST, Steps
-from procedures_app.core.rendering import body, estimate_tokens
 from procedures_app.core.steps.effects import EDIT_FILES, family, is_open_ended, prepares
 from procedures_app.core.steps.names import split_step
 from procedures_app.core.text.words import listed, terms

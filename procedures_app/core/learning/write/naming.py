@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from procedures_app.core.document import NAME_LENGTH, Document, slugify_name
+from procedures_app.core.documents.document import NAME_LENGTH, Document, slugify_name
 from procedures_app.core.learning.tally import Tally
 from procedures_app.core.learning.write.outline import USUAL, Outline
 from procedures_app.core.learning.write.phrasing import code, title

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from procedures_app.core.documents.scanning import may_override
 from procedures_app.core.learning.tally import Claim, Tally, fact
 from procedures_app.core.learning.write.agreement import least_to_agree, may_quote
 from procedures_app.core.learning.write.outline import USUAL, Outline
 from procedures_app.core.learning.write.phrasing import code
-from procedures_app.core.scanning import may_override
 from procedures_app.core.steps.effects import is_exploration
 from procedures_app.core.steps.names import is_command
 from procedures_app.core.text.words import listed

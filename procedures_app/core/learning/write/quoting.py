@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+from procedures_app.core.documents.scanning import may_override
 from procedures_app.core.learning.write.agreement import least_to_agree
 from procedures_app.core.learning.write.outline import NEARLY_ALL, Outline, Run
-from procedures_app.core.scanning import may_override
 from procedures_app.core.steps.effects import canonical_step
 from procedures_app.core.steps.forms import Inputs, input_name, is_flag, items_of, split_assignment, words_of
 from procedures_app.core.steps.names import is_statement, split_step

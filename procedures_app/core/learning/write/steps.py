@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from procedures_app.core.document import Parameter, Step
+from procedures_app.core.documents.document import Parameter, Step
 from procedures_app.core.learning.tally import Claim, Tally, fact
 from procedures_app.core.learning.write.agreement import least_to_agree
 from procedures_app.core.learning.write.arguments import THE_USER, Arguments

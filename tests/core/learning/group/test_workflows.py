@@ -2,7 +2,7 @@ import random
 
 from procedures_app.core.learning.group.workflows import group
 from procedures_app.core.learning.observe.observation import observe
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 MAIL = ("search_mail", "read_mail")
 TEMPLATE = "You are the office helper at a busy firm. Answer briefly, politely and in plain language. Task: "

@@ -2,7 +2,7 @@
 
 from procedures_app.core.learning.lessons.finding import find_lessons
 from procedures_app.core.learning.lessons.signs import signs_in
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
 
 
 def ran(command, output="ok"):

@@ -1,5 +1,5 @@
 from procedures_app.core.learning.lessons.signs import signs_in
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
 
 EDIT = ToolCall(tool="Edit", arguments={"file_path": "a.py", "old_string": "a", "new_string": "b"}, result="ok")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from procedures_app.core.learning.lessons.signs import signs_in
-from procedures_app.core.runs.transcript import ToolCall
+from procedures_app.core.transcripts.transcript import ToolCall
 from tests.core.learning.lessons.made_up import edited, failed, guide, lessons, ran, read, run
 
 NO_VITEST = "sh: vitest: command not found"

@@ -2,7 +2,7 @@ import pytest
 
 from procedures_app.core.learning.lessons.named_failures import errors_quoted, speaks_of
 from procedures_app.core.learning.lessons.signs import signs_in
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 VARIOUS = (
     "`python -m pytest` can import the copy in `site-packages`, and then fails with an `AttributeError` or with an "

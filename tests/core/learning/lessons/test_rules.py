@@ -1,6 +1,6 @@
 import pytest
 
-from procedures_app.core.runs.transcript import ToolCall
+from procedures_app.core.transcripts.transcript import ToolCall
 from tests.core.learning.lessons.made_up import edited, guide, lessons, ran, read, run
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from procedures_app.core.learning.observe.observation import observe
-from procedures_app.core.runs.reading import read_report
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
-from tests.extraction.sessions import session
+from procedures_app.core.transcripts.reading import read_report
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
+from tests.learning.workflows.sessions import session
 
 
 def observed(*tasks):

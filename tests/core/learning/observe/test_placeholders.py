@@ -1,7 +1,7 @@
 import pytest
 
 from procedures_app.core.masking.placeholders import Placeholders
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 CALLS = [
     ToolCall(

@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
+from procedures_app.core.documents.rendering import body
 from procedures_app.core.learning.observe.observation import observe
 from procedures_app.core.learning.tally import Tally
 from procedures_app.core.learning.write.draft import write_draft
-from procedures_app.core.rendering import body
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 
 def facts(request, *lines):

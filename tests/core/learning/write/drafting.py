@@ -3,7 +3,7 @@ from collections import Counter
 from procedures_app.core.learning.observe.observation import observe
 from procedures_app.core.learning.tally import Tally, fact
 from procedures_app.core.learning.write.draft import write_draft
-from procedures_app.core.runs.transcript import ToolCall, Transcript
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 
 def call(tool, result="ok", error=None, **arguments):

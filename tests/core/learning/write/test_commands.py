@@ -2,7 +2,7 @@
 
 import pytest
 
-from procedures_app.core.rendering import body, estimate_tokens
+from procedures_app.core.documents.rendering import body, estimate_tokens
 from tests.core.learning.write.drafting import call, drafted, run, shell, written
 
 

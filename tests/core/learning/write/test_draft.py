@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from procedures_app.core.document import parse_document
-from procedures_app.core.runs.transcript import ToolCall, Transcript, Turn
+from procedures_app.core.documents.document import parse_document
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript, Turn
 from tests.core.learning.write.drafting import call, drafted
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from procedures_app.core.documents.rendering import body
 from procedures_app.core.learning.tally import Tally
 from procedures_app.core.learning.write.draft import write_draft
-from procedures_app.core.rendering import body
 from tests.core.learning.write.drafting import call, drafted, run, shell
 
 

@@ -1,0 +1,57 @@
+"""Telling a repeated or continued run from a different one, by hashes that outlive the run's contents."""
+
+import json
+from hashlib import sha256
+from itertools import takewhile
+from typing import Any
+
+from procedures_app.core.transcripts.failures import failure_in_result
+from procedures_app.core.transcripts.transcript import Transcript
+
+
+def digest(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def fingerprint(transcript: Transcript) -> dict[str, Any]:
+    transcript = _as_reported(transcript)
+    calls = transcript.tool_calls
+    answered = sum(1 for _ in takewhile(lambda call: call.result is not None or call.error is not None, calls))
+    extent = {"calls": len(calls), "answered": answered, "turns": len(transcript.turns)}
+    return {
+        "whole": digest(transcript.model_dump(exclude_defaults=True)),
+        "start": _start(transcript, extent),
+        **extent,
+    }
+
+
+def continues(transcript: Transcript, stored: dict[str, Any]) -> bool:
+    """Whether a transcript holds everything that the stored run did, in the same order."""
+    return bool(_start(_as_reported(transcript), stored) == stored["start"])
+
+
+def cut_to_stored_length(transcript: Transcript, stored: dict[str, Any]) -> Transcript:
+    """Return a transcript cut to the stored run's length."""
+    calls, turns = transcript.tool_calls[: stored["calls"]], transcript.turns[: stored["turns"]]
+    return transcript.model_copy(update={"tool_calls": calls, "turns": turns})
+
+
+def _as_reported(transcript: Transcript) -> Transcript:
+    """Remove costs, and errors inferred from results, so that a release which reads more still recognises the run."""
+    calls = [call.model_copy(update={"seconds": None, "tokens": None}) for call in transcript.tool_calls]
+    for call in calls:
+        if call.error and call.error == failure_in_result(call):
+            call.error = None
+    return transcript.model_copy(update={"tool_calls": calls, "unread": {}, "project_instructions": ""})
+
+
+def _start(transcript: Transcript, extent: dict[str, Any]) -> str:
+    calls, turns = transcript.tool_calls, transcript.turns[: extent["turns"]]
+    return digest(
+        [
+            # A reader may take the request from any of the user's turns, so it can change as they go on.
+            [(turn.role, turn.text) for turn in turns] or ("" if transcript.turns else transcript.request),
+            [(call.tool, call.arguments) for call in calls[: extent["calls"]]],
+            [(call.result, call.error) for call in calls[: extent["answered"]]],
+        ]
+    )

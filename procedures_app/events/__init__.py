@@ -1,0 +1,1 @@
+"""Records the events that webhooks announce, in the transaction that causes them."""

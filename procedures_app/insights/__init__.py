@@ -1,1 +1,0 @@
-"""Measures how well procedures work, and suggests changes to them."""

@@ -1,0 +1,1 @@
+"""The state of the whole server, for `/health` and `/metrics`."""

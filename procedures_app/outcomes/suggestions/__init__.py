@@ -1,0 +1,1 @@
+"""Makes suggestions for published procedures, and applies or dismisses them."""

@@ -1,0 +1,34 @@
+"""The input and output types of the rules that make suggestions."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from procedures_app.core.documents.document import Document
+from procedures_app.core.learning.tally import Tally
+from procedures_app.models import Procedure, ProcedureVersion
+
+AGREEING_RUNS = 3
+
+
+@dataclass(frozen=True)
+class ProcedureUnderReview:
+    """A published procedure, as the rules for suggestions see it."""
+
+    procedure: Procedure
+    version: ProcedureVersion
+    published: Document
+    draft: Document  # Changes that are already in the draft are not suggested.
+    tallies: dict[int, Tally]  # By version number.
+
+    @property
+    def tally(self) -> Tally:
+        return self.tallies.get(self.version.number) or Tally({})
+
+
+@dataclass(frozen=True)
+class NewSuggestion:
+    kind: str
+    about: Any  # Together with `kind`, this identifies the suggestion.
+    message: str
+    evidence: dict[str, Any]
+    change: dict[str, Any] = field(default_factory=dict)

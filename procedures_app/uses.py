@@ -1,0 +1,151 @@
+"""Recording uses, in batches, so that an invoke never waits for the write lock."""
+
+from collections import Counter
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import chain
+from typing import NamedTuple
+
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from orgchart.actor import Actor
+from orgchart.batches import batches
+from orgchart.deferred_writes import DeferredWrites
+from procedures_app import jobs
+from procedures_app.core.run_ids import check_run_id
+from procedures_app.models import Run, RunTrace, Trial, Use
+from procedures_app.visibility.published_cache import Listing
+
+# For this long after a run arrives, a use without a `run_id` may still be joined to it.
+LATE_USE = timedelta(minutes=10)
+# Raw SQL, because making a model instance for each use would take a fifth of an invoke's time.
+_ADD_USES = """
+    INSERT INTO procedures_app_use
+        (team_id, version_id, run_id, person, agent_id, by_curator, at, trial_id, arm, held_out) VALUES
+"""
+# The ORM has no upsert that adds.
+_ADD_TO_USAGE = """
+    INSERT INTO procedures_app_usage AS earlier (procedure_id, uses, last_used_at, ranked_uses) VALUES (%s, %s, %s, 0)
+    ON CONFLICT (procedure_id) DO UPDATE SET uses = earlier.uses + excluded.uses, last_used_at = excluded.last_used_at
+"""
+_ADD_TO_DAY = """
+    INSERT INTO procedures_app_dailyuses AS earlier (version_id, uses, day) VALUES (%s, %s, %s)
+    ON CONFLICT (version_id, day) DO UPDATE SET uses = earlier.uses + excluded.uses
+"""
+
+
+class InTrial(NamedTuple):
+    """The columns of a `Use` that say which trial and arm it was in."""
+
+    trial_id: int | None = None
+    arm: str = ""
+    held_out: bool = False
+
+
+NO_TRIAL = InTrial()
+
+
+class _PendingUse(NamedTuple):
+    actor: Actor
+    listing: Listing
+    run_id: str
+    at: datetime
+    in_trial: InTrial
+
+
+def record(actor: Actor, listing: Listing, run_id: str | None, in_trial: InTrial = NO_TRIAL) -> None:
+    if run_id is not None:
+        check_run_id(run_id, "run_id")
+    _batch.add(_PendingUse(actor, listing, run_id or "", timezone.now(), in_trial))
+
+
+def record_skills(actor: Actor, listings: list[Listing], run_id: str) -> None:
+    """Record that a run loaded these skills. The uses are stored at once, because the caller is writing anyway."""
+    places = [InTrial(each.trial.id, Use.Arm.SKILL) if each.trial else NO_TRIAL for each in listings]
+    if listings:
+        _store(
+            [_PendingUse(actor, each, run_id, timezone.now(), at) for each, at in zip(listings, places, strict=True)]
+        )
+
+
+def note_fetch(trial_id: int) -> None:
+    _fetches.add(trial_id)
+
+
+def uses_naming(run: Run) -> QuerySet[Use]:
+    """Return the uses that carry the run's id or one of its trace ids.
+
+    Only uses by the run's own person and agent, or by a curator, count.
+    """
+    may = Q(person=run.person, agent=run.agent_id) | Q(by_curator=True)
+    ids = [run.run_id, *run.traces.values_list("trace_id", flat=True)]
+    return Use.objects.filter(may, team_id=run.team_id, run_id__in=ids).exclude(run_id="")
+
+
+def named_in_uses(runs: list[Run]) -> list[Run]:
+    """Return the runs for which `uses_naming` may find a use. All of `runs` must belong to one team."""
+    ids = [run.run_id for run in runs]
+    named = set(Use.objects.filter(team_id=runs[0].team_id, run_id__in=ids).values_list("run_id")) if runs else set()
+    naming = Use.objects.filter(team=OuterRef("team"), run_id=OuterRef("trace_id"))
+    by_trace = set(RunTrace.objects.filter(Exists(naming), run__in=runs).values_list("run", flat=True))
+    return [run for run in runs if (run.run_id,) in named or run.pk in by_trace]
+
+
+def _write(seen: list[_PendingUse]) -> None:
+    _store(seen)
+    # After the commit: a run that arrives from here on will find these uses by itself.
+    with suppress(OperationalError, InterfaceError):  # Raising would have them stored again.
+        for team_id in {each.actor.team_id for each in seen}:
+            _queue_scoring(team_id, [each for each in seen if each.actor.team_id == team_id])
+
+
+@transaction.atomic
+def _store(seen: list[_PendingUse]) -> None:
+    adapt = connection.ops
+    rows = [
+        (
+            *(actor.team_id, listing.version_id, run_id, actor.person or "", actor.agent_id),
+            *("curate" in actor.permissions, adapt.adapt_datetimefield_value(at), trial_id, str(arm), held_out),
+        )
+        for actor, listing, run_id, at, (trial_id, arm, held_out) in seen
+    ]
+    with connection.cursor() as cursor:
+        for batch in batches(rows):
+            values = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(batch))
+            cursor.execute(_ADD_USES + values, list(chain.from_iterable(batch)))
+    served = [each.listing for each in seen if not each.in_trial.held_out]
+    add_to_counts([(each.procedure_id, each.version_id) for each in served], seen[-1].at)
+
+
+def add_to_counts(served: list[tuple[int, int]], now: datetime) -> None:
+    """Count a use for each pair of a procedure's id and its version's."""
+    adapt = connection.ops
+    day, moment = adapt.adapt_datefield_value(timezone.localdate(now)), adapt.adapt_datetimefield_value(now)
+    by_procedure, by_version = Counter(pk for pk, _ in served), Counter(pk for _, pk in served)
+    with connection.cursor() as cursor:
+        # In key order, so that two processes cannot deadlock.
+        cursor.executemany(_ADD_TO_USAGE, [(pk, count, moment) for pk, count in sorted(by_procedure.items())])
+        cursor.executemany(_ADD_TO_DAY, [(pk, count, day) for pk, count in sorted(by_version.items())])
+
+
+def _queue_scoring(team_id: int, seen: list[_PendingUse]) -> None:
+    """Have the worker look again at runs that came before their uses."""
+    runs, run_ids = Run.objects.filter(team_id=team_id).order_by(), sorted({each.run_id for each in seen})
+    waiting = set(runs.filter(awaits_use=True, received_at__gte=seen[0].at - LATE_USE).values_list("pk", flat=True))
+    for batch in batches(run_ids):
+        waiting |= set(runs.filter(run_id__in=batch).values_list("pk", flat=True))
+        waiting |= set(RunTrace.objects.filter(team_id=team_id, trace_id__in=batch).values_list("run", flat=True))
+    if waiting:
+        jobs.enqueue_many(team_id, "score", waiting)
+
+
+@transaction.atomic
+def _count_fetches(trial_ids: list[int]) -> None:
+    for pk, count in sorted(Counter(trial_ids).items()):
+        Trial.objects.filter(pk=pk).update(fetches=F("fetches") + count)
+
+
+_batch, _fetches = DeferredWrites(_write), DeferredWrites(_count_fetches)
+flush = _batch.flush
