@@ -12,16 +12,14 @@ from orgchart.errors import Conflict, Overloaded
 from procedures_app import uses
 from procedures_app.core import limits
 from procedures_app.core.learning.forgetting import ERASED
-from procedures_app.core.steps.calls import loaded_name, step_calls
-from procedures_app.core.steps.failed import failed_steps
 from procedures_app.core.text.host_text import typed_text
-from procedures_app.core.text.tool_names import own_tool
-from procedures_app.core.transcripts.fingerprint import continues, cut_to_stored_length, digest, fingerprint
+from procedures_app.core.transcripts.fingerprint import continues, cut_to_stored_length, digest
 from procedures_app.core.transcripts.redaction import redact
 from procedures_app.core.transcripts.transcript import Report, Transcript
 from procedures_app.core.writer_briefs.instructions import PROMPT_MARK
 from procedures_app.library.change import lock_team
 from procedures_app.models import Run, RunContent
+from procedures_app.runs.contents import MOST_INVOKED, Contents, contents_of
 from procedures_app.runs.conversations import Joining, joining_of
 from procedures_app.runs.copies import note_copied_calls
 from procedures_app.runs.erased_people import is_stand_in
@@ -31,15 +29,19 @@ from procedures_app.runs.projects.placing import place
 from procedures_app.runs.search.indexing import queue_indexing
 from procedures_app.runs.skills import loaded_as_skills
 
-_REQUEST_SHOWN = 2_000
-_MOST_INVOKED = 50
 # The ranks of outcomes, from weakest to strongest. A stronger outcome replaces a weaker one.
 _NONE, _SELF_REPORTED, _FROM_AN_ERROR, _STATED, _LABELLED = range(5)
 
 
-def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> tuple[Run, bool]:
-    """Store a run, and return it with whether it is new. A repeat or a continuation of a stored run counts once."""
+def report_run(
+    actor: Actor, report: Report, *, self_reported: bool = False, contents: Contents | None = None
+) -> tuple[Run, bool]:
+    """Store a run, and return it with whether it is new. A repeat or a continuation of a stored run counts once.
+
+    Give `contents` if another process has already worked them out from the report's transcript.
+    """
     actor.require("report")
+    reported = report.transcript
     if (typed_text(report.transcript.request) or report.transcript.request).lstrip().startswith(PROMPT_MARK):
         # A writer's own session teaches nothing. It also quotes other runs, which erasure would not find in it.
         report = Report(transcript=Transcript(request=PROMPT_MARK), id=report.id, success=report.success)
@@ -50,17 +52,15 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
         return _repeated(actor, joining.repeat_of, report), False
     report = joining.report if joining else report
     # All slow work comes before the transaction, which holds SQLite's one write lock.
-    transcript = redact(report.transcript)
-    hashes = {**fingerprint(transcript), "success": report.success}
+    if contents is None or report.transcript is not reported:
+        contents = contents_of(report.transcript)
+    hashes = {**contents.fingerprint, "success": report.success}
     hashes |= {} if report.rewound is None else {"rewound": report.rewound}
-    text, taken = transcript.model_dump_json(exclude_defaults=True), step_calls(transcript)
-    steps, not_done = [each.step for each in taken], failed_steps(taken)
-    failed = [call.error is not None for call in transcript.tool_calls if not own_tool(call.tool)]
-    invoked = sorted(set(filter(None, map(loaded_name, transcript.tool_calls))))[:_MOST_INVOKED]
+    steps, invoked = contents.steps, contents.invoked
     project = report.project or actor.project or report.origin.name
     remotes = tuple(remote.address for remote in report.origin.remotes)
-    skills = loaded_as_skills(replace(actor, project=project, remotes=remotes), report)[:_MOST_INVOKED]
-    person, request = actor.person or "", _first_typed(transcript)
+    skills = loaded_as_skills(replace(actor, project=project, remotes=remotes), report)[:MOST_INVOKED]
+    person = actor.person or ""
     run_id = report.id or digest([hashes["whole"], person, actor.agent])[:32]
     rank = _outcome_rank(self_reported, report.outcome_basis)
     is_full = _backlog_is_full(actor.team_id)
@@ -77,7 +77,7 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
         )
         is_own = (run.person, run.agent_id) == (person, actor.agent_id)
         has_lost_its_person = run.is_erased and is_stand_in(run.person) and run.agent_id == actor.agent_id
-        if has_lost_its_person and _is_sent_again(hashes, report, transcript, run):
+        if has_lost_its_person and _is_sent_again(report, contents, run):
             return run, False
         if not is_new and not (is_own and (run.is_unreadable or (joining and joining.replaces))):
             is_same = hashes["whole"] == run.fingerprint.get("whole")
@@ -85,12 +85,12 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
                 if rank < _STATED or report.success in (None, run.fingerprint["success"], run.success):
                     return _repeated(actor, run, report), False
                 raise Conflict(f"The run {run_id} has another outcome. To correct it, use /runs/{run_id}/outcome.")
-            if not is_own or not (_is_later(hashes, run) or _continues(report.transcript, transcript, run)):
+            if not is_own or not (_is_later(hashes, run) or _continues(report, contents, run)):
                 raise Conflict(f"A different run already has the id {run_id}.", fields={"id": ["This id is taken."]})
         if is_full:
             raise Overloaded(f"This team has {limits.PENDING_RUNS:,} pending runs, which is the limit. Retry later.")
         if run.episode_labels and hashes.get("rewound") != run.fingerprint.get("rewound"):
-            run.episode_labels = _labels_not_rewound(run, transcript)
+            run.episode_labels = _labels_not_rewound(run, contents.transcript())
         _note_origin(actor, run, report)
         run.is_erased |= is_new and run.copy_of is not None and run.copy_of.is_erased  # It repeats the erased words.
         if run.is_erased:  # The names of steps and skills are words of the run too.
@@ -98,9 +98,9 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
             invoked = run.invoked
         run.token = actor.token or (Run.FROM_THE_OPERATOR if actor.is_superuser else "")
         run.asks_to_infer |= report.infer
-        run.fingerprint, run.steps, run.calls, run.is_unreadable = hashes, steps, len(failed), False
-        run.failed_steps = not_done
-        run.errors, run.seconds, run.tokens = sum(failed), report.cost.seconds, report.cost.tokens
+        run.fingerprint, run.steps, run.failed_steps, run.is_unreadable = hashes, steps, contents.failed_steps, False
+        run.calls, run.errors = contents.calls, contents.errors
+        run.seconds, run.tokens = report.cost.seconds, report.cost.tokens
         uses.record_skills(actor, [each for each in skills if each.name not in run.invoked], run_id)
         run.invoked, run.awaits_use = sorted({*invoked, *(each.name for each in skills)}), bool(invoked)
         if report.success is not None and rank >= _stored_rank(run):
@@ -111,7 +111,7 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
             run.self_reported = self_reported
         if report.confidence is not None:
             run.confidence = report.confidence
-        content = RunContent(run=run, text=text, request=request[:_REQUEST_SHOWN], stored_at=timezone.now())
+        content = RunContent(run=run, text=contents.text, request=contents.request, stored_at=timezone.now())
         if not run.is_erased:
             content.save(force_insert=is_new)
             queue_indexing(run.team_id, run.pk)
@@ -120,12 +120,6 @@ def report_run(actor: Actor, report: Report, *, self_reported: bool = False) -> 
             joining.save(run)
         queue_for_learning(run)
     return run, is_new
-
-
-def _first_typed(transcript: Transcript) -> str:
-    """Return the first words that the user typed. A request that only attaches a file is all the host's text."""
-    said = [transcript.request, *(turn.text for turn in transcript.turns if turn.role == "user" and transcript.request)]
-    return next(filter(None, map(typed_text, said)), "")
 
 
 @transaction.atomic
@@ -153,10 +147,10 @@ def _note_origin(actor: Actor, run: Run, report: Report) -> bool:
     return (run.started_at, run.project_id, run.project_source, run.copied_calls) != before
 
 
-def _is_sent_again(hashes: dict[str, Any], report: Report, redacted: Transcript, run: Run) -> bool:
+def _is_sent_again(report: Report, contents: Contents, run: Run) -> bool:
     """Whether a report has all that a stored run had, which shows whose it is when the address has been erased."""
     return "start" in run.fingerprint and (
-        hashes["whole"] == run.fingerprint["whole"] or _continues(report.transcript, redacted, run)
+        contents.fingerprint["whole"] == run.fingerprint["whole"] or _continues(report, contents, run)
     )
 
 
@@ -195,10 +189,10 @@ def _is_later(hashes: dict[str, Any], run: Run) -> bool:
     return now > then
 
 
-def _continues(raw: Transcript, redacted: Transcript, run: Run) -> bool:
+def _continues(report: Report, contents: Contents, run: Run) -> bool:
     # A later call may show that an earlier word was a password, which changes how the start is redacted.
-    return continues(redacted, run.fingerprint) or continues(
-        redact(cut_to_stored_length(raw, run.fingerprint)), run.fingerprint
+    return continues(contents.transcript(), run.fingerprint) or continues(
+        redact(cut_to_stored_length(report.transcript, run.fingerprint)), run.fingerprint
     )
 
 

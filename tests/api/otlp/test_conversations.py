@@ -72,14 +72,14 @@ def test_traces_from_files_are_joined_and_count_once(sender):
 
 
 def test_two_at_once_lose_neither(team, monkeypatch):
-    redact, sender = intake.redact, Actor(team.pk, "test", frozenset({"report"}))
+    contents_of, sender = intake.contents_of, Actor(team.pk, "test", frozenset({"report"}))
 
-    def overtaken(transcript):
-        monkeypatch.setattr(intake, "redact", redact)
+    def overtaken(*given):
+        monkeypatch.setattr(intake, "contents_of", contents_of)
         intake.report_run(sender, read_report(export(*turn(2))))
-        return redact(transcript)
+        return contents_of(*given)
 
-    monkeypatch.setattr(intake, "redact", overtaken)
+    monkeypatch.setattr(intake, "contents_of", overtaken)
     intake.report_run(sender, read_report(export(*turn(1))))
     assert runs() == [["t1", "t2"]]
 
