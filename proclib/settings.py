@@ -125,9 +125,11 @@ LOGGING = {
 }
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_PERMISSION_CLASSES": ["procedures_app.api.rest.permissions.RefuseAll"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["procedures_app.api.rest.authentication.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["procedures_app.api.rest.authentication.HasNeededPermission"],
+    "DEFAULT_PARSER_CLASSES": ["procedures_app.api.rest.content.StorableJsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["procedures_app.api.rest.content.JsonRenderer"],
+    "EXCEPTION_HANDLER": "procedures_app.api.rest.errors.exception_handler",
     "DEFAULT_SCHEMA_CLASS": "procedures_app.api.rest.openapi.Schema",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
@@ -136,6 +138,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Procedure Library",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
+    "SERVE_AUTHENTICATION": [],
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

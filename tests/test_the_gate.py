@@ -49,12 +49,13 @@ def test_each_admin_list_of_ours_says_where_its_rows_come_from():
     assert len(ours) == 4 and all(type(each).rows is not TeamAdmin.rows for each in ours)
 
 
-def test_a_view_that_names_no_permission_refuses():
+def test_a_view_that_names_no_permission_refuses(api):
     class Careless(APIView):
         def get(self, request):
             return Response("everything")
 
-    assert Careless.as_view()(APIRequestFactory().get("/")).status_code == 403
+    request = APIRequestFactory().get("/", headers={"Authorization": f"Bearer {api('use,report,curate').token}"})
+    assert Careless.as_view()(request).status_code == 403
 
 
 @pytest.mark.parametrize(("origin", "status"), [("https://elsewhere.example", 403), ("http://localhost:6274", 401)])

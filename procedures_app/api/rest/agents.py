@@ -1,16 +1,21 @@
 """The routes that agents call."""
 
 import json
+from collections.abc import Callable
+from hashlib import sha256
 from typing import Any, Literal
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseNotModified
+from django.utils.cache import get_conditional_response
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.downloads import download
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import number
+from procedures_app.api.rest.query import number_in
 from procedures_app.core.documents.document import Guidance
 from procedures_app.core.validation import Strict
 from procedures_app.serving.fetch import fetch, fetch_file
@@ -87,15 +92,25 @@ def _with_keys(encoded: bytes, **keys: Any) -> bytes:
     return encoded[:-1] + b"," + _encode(keys).encode()[1:]
 
 
+def _unless_unchanged(request: Request, digest: bytes, content: Callable[[], bytes]) -> HttpResponse:
+    """Answer with the content, or with 304 if the caller has it. `digest` must cover every byte of the content."""
+    etag = f'"{sha256(digest).hexdigest()[:32]}"'
+    response = get_conditional_response(request, etag)
+    if not isinstance(response, HttpResponseNotModified):
+        response = HttpResponse(content(), content_type="application/json")
+    response["ETag"] = etag
+    return response
+
+
 class IndexView(Endpoint):
     needs = ("use",)
 
     @extend_schema("getIndex", [number("budget", "The most tokens it may take.")], responses={200: Index, 304: None})
     def get(self, request: Request) -> HttpResponse:
         """The text for the system prompt."""
-        index, audience = index_for(self.actor, self.number("budget")), audience_of(self.actor)
+        index, audience = index_for(self.actor, number_in(request, "budget")), audience_of(self.actor)
         digest = index.digest + json.dumps(audience).encode()
-        return self.unless_unchanged(digest, lambda: _with_keys(index.json, audience=audience))
+        return _unless_unchanged(request, digest, lambda: _with_keys(index.json, audience=audience))
 
 
 class ProcedureView(Endpoint):
@@ -105,7 +120,7 @@ class ProcedureView(Endpoint):
     def get(self, request: Request, name: str) -> HttpResponse:
         """The canonical version. No use is recorded."""
         body = fetch(self.actor, name)
-        return self.unless_unchanged(body.digest, lambda: body.json)
+        return _unless_unchanged(request, body.digest, lambda: body.json)
 
 
 class FileView(Endpoint):
@@ -139,4 +154,4 @@ class MatchView(Endpoint):
     def post(self, request: Request) -> HttpResponse:
         """The procedures nearest to a request, best first."""
         asked = self.body(MatchRequest)
-        return answer(match(self.actor, asked.request, asked.limit))
+        return Response(match(self.actor, asked.request, asked.limit))

@@ -3,14 +3,14 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.library import Number
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.api.rest.trials import JudgedOn
@@ -85,7 +85,7 @@ class ApprovalsView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("listApprovals", PAGING, responses=ApprovalPage)
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> Response:
         """The requests that wait, oldest first."""
         waiting = visibility.waiting_approvals(self.actor).prefetch_related("comments")
         return self.page(waiting, lambda approval: _shown(self.actor, approval))
@@ -95,14 +95,14 @@ class ApprovalView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("getApproval", responses=ApprovalRequest)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """The latest request."""
-        return answer(_shown(self.actor, visibility.latest_approval(self.actor, id)))
+        return Response(_shown(self.actor, visibility.latest_approval(self.actor, id)))
 
     @extend_schema("askForApproval", request=AskForApproval, responses={201: ApprovalRequest})
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Ask a publisher to let this revision go live."""
-        return answer(
+        return Response(
             _shown(self.actor, ask_for_approval(self.actor, id, **self.body(AskForApproval).model_dump())), 201
         )
 
@@ -111,24 +111,24 @@ class ApproveView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("approve", request=Approve, responses=ApprovalRequest)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Publish the revision, or start its canary, as was asked."""
-        return answer(_shown(self.actor, approve(self.actor, id, **self.body(Approve).model_dump())))
+        return Response(_shown(self.actor, approve(self.actor, id, **self.body(Approve).model_dump())))
 
 
 class DeclineView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("decline", request=Decline, responses=ApprovalRequest)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Decline the request, or withdraw your own."""
-        return answer(_shown(self.actor, decline(self.actor, id, **self.body(Decline).model_dump())))
+        return Response(_shown(self.actor, decline(self.actor, id, **self.body(Decline).model_dump())))
 
 
 class CommentsView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("commentOnApproval", request=NewComment, responses={201: ApprovalRequest})
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Comment on the latest request."""
-        return answer(_shown(self.actor, comment_on_approval(self.actor, id, self.body(NewComment).comment)), 201)
+        return Response(_shown(self.actor, comment_on_approval(self.actor, id, self.body(NewComment).comment)), 201)

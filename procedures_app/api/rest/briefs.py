@@ -2,16 +2,18 @@
 
 from typing import Any, Literal
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from procedures_app.api.entries import Entry
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.content import RecordedJsonParser
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.library import entry_answer
 from procedures_app.api.rest.openapi import number
-from procedures_app.core.validation import Strict, made_storable, parse, read_json
+from procedures_app.api.rest.query import number_in
+from procedures_app.core.validation import Strict, made_storable, parse
 from procedures_app.core.writer_briefs.parts import Proposed
 from procedures_app.learning.writing import exchange
 from procedures_app.learning.writing.briefs import MOST_LISTED, brief_for, listed_briefs
@@ -93,47 +95,48 @@ class BriefsView(Endpoint):
     needs = ("propose",)
 
     @extend_schema("listBriefs", [number("limit", f"At most {MOST_LISTED}.")], responses=PendingBriefs)
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> Response:
         """The procedures that are worth writing up, guides first and then the best supported."""
-        return answer(listed_briefs(self.actor, self.number("limit", most=MOST_LISTED) or MOST_LISTED))
+        return Response(listed_briefs(self.actor, number_in(request, "limit", most=MOST_LISTED) or MOST_LISTED))
 
 
 class BriefView(Endpoint):
     needs = ("propose",)
 
     @extend_schema("getBrief", responses=Brief)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """The draft, instructions, and a few runs with placeholders for personal data."""
-        return answer(brief_for(self.actor, id))
+        return Response(brief_for(self.actor, id))
 
 
 class ProposalsView(Endpoint):
     needs = ("propose",)
 
     @extend_schema("propose", request=Proposed, responses={201: Taken})
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Each claim is checked against the calls that it cites. One that fails is a 400 that names its path."""
-        return answer({"status": propose(self.actor, id, self.body(Proposed))}, 201)
+        return Response({"status": propose(self.actor, id, self.body(Proposed))}, 201)
 
 
 class QuestionView(Endpoint):
     needs = ("propose",)
 
     @extend_schema("getQuestion", responses=Question)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """The first prompt for a model that is to write this procedure up."""
-        return answer(_asked(exchange.first_question(self.actor, id)))
+        return Response(_asked(exchange.first_question(self.actor, id)))
 
 
 class AnswersView(Endpoint):
     needs = ("propose",)
+    parser_classes = [RecordedJsonParser]
 
     @extend_schema("answerQuestion", request=Answer, responses=AnswerTaken)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Take a model's reply. A refusal gives one more try as `next`, and a proposal gives its second reading."""
-        sent = parse(Answer, made_storable(read_json(request.body or b"{}")))  # A model may print anything.
+        sent = parse(Answer, made_storable(request.data))
         status, message, following = exchange.take_answer(self.actor, id, sent.step, sent.text)
-        return answer({"status": status, "message": message, "next": following and _asked(following)})
+        return Response({"status": status, "message": message, "next": following and _asked(following)})
 
 
 def _asked(question: exchange.Question) -> dict[str, str]:
@@ -144,6 +147,6 @@ class OutlineView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("goBackToMinedText", request=GoBack, responses=Entry)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Drop a writer's text from a draft that no person has edited, which leaves its outline."""
         return entry_answer(self.actor, go_back_to_outline(self.actor, id, self.body(GoBack).revision))

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import PAGING
@@ -44,7 +44,7 @@ class LearnedRequestsView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("listLearnedRequests", PAGING, responses=LearnedRequestPage)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """The requests of runs that followed it and succeeded, which matching counts as examples. Newest first."""
         return self.page(learned_requests(self.actor, id), _listed, newest_first=True)
 
@@ -53,17 +53,17 @@ class LearnedRequestView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("removeLearnedRequest", responses={204: None})
-    def delete(self, request: Request, id: int, learned: int) -> HttpResponse:
+    def delete(self, request: Request, id: int, learned: int) -> Response:
         """It is not learned again, from its run or from another with the same words."""
         remove_learned_requests(self.actor, id, [learned])
-        return HttpResponse(status=204)
+        return Response(status=204)
 
 
 class ConfirmView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("confirmLearnedRequest", request=None, responses={204: None})
-    def post(self, request: Request, id: int, learned: int) -> HttpResponse:
+    def post(self, request: Request, id: int, learned: int) -> Response:
         """It then counts in full for every token."""
         confirm_learned_requests(self.actor, id, [learned])
-        return HttpResponse(status=204)
+        return Response(status=204)

@@ -2,13 +2,13 @@
 
 from typing import Any, Literal
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from procedures_app import visibility
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.core.validation import Strict
 from procedures_app.learning.guides.deciding import put_in, reword, take_out
@@ -43,7 +43,7 @@ class LessonsView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("listLessons", PAGING, responses=LessonPage)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """A guide's lessons, the strongest first. A role from which runs are withheld gets only published ones."""
         guide = visibility.curated_procedure(self.actor, id)
         return self.page(visibility.curated_lessons(self.actor, guide), _listed, in_their_order=True)
@@ -53,27 +53,27 @@ class LessonView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("rewordLesson", request=Reword, responses=ListedLesson)
-    def patch(self, request: Request, id: int, lesson: int) -> HttpResponse:
+    def patch(self, request: Request, id: int, lesson: int) -> Response:
         """Give it your own words, which later runs do not change."""
         chosen = visibility.curated_lesson(self.actor, id, lesson)
-        return answer(_listed(reword(self.actor, chosen, self.body(Reword).text)))
+        return Response(_listed(reword(self.actor, chosen, self.body(Reword).text)))
 
 
 class PutInView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("putLessonIn", request=None, responses=ListedLesson)
-    def post(self, request: Request, id: int, lesson: int) -> HttpResponse:
+    def post(self, request: Request, id: int, lesson: int) -> Response:
         """Put it in the guide's draft, and keep it there."""
         self.body(Strict)
-        return answer(_listed(put_in(self.actor, visibility.curated_lesson(self.actor, id, lesson))))
+        return Response(_listed(put_in(self.actor, visibility.curated_lesson(self.actor, id, lesson))))
 
 
 class TakeOutView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("takeLessonOut", request=None, responses=ListedLesson)
-    def post(self, request: Request, id: int, lesson: int) -> HttpResponse:
+    def post(self, request: Request, id: int, lesson: int) -> Response:
         """Take it out of the guide's draft, and keep it out."""
         self.body(Strict)
-        return answer(_listed(take_out(self.actor, visibility.curated_lesson(self.actor, id, lesson))))
+        return Response(_listed(take_out(self.actor, visibility.curated_lesson(self.actor, id, lesson))))

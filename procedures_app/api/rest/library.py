@@ -2,16 +2,17 @@
 
 from typing import Annotated, Any, Literal
 
-from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field, SkipValidation
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.actor import Actor
 from procedures_app import visibility
 from procedures_app.api.entries import Entry, entry_of, find_entries
-from procedures_app.api.rest.endpoint import LARGEST_NUMBER, Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import PAGING
+from procedures_app.api.rest.query import LARGEST_NUMBER, filters_in
 from procedures_app.core.documents.document import Document
 from procedures_app.core.validation import Strict
 from procedures_app.lifecycle.create import create
@@ -42,8 +43,8 @@ class EntryPage(BaseModel):
     next: str | None
 
 
-def entry_answer(actor: Actor, procedure: Procedure, status: int = 200) -> HttpResponse:
-    return answer(entry_of(actor, procedure).model_dump(), status)
+def entry_answer(actor: Actor, procedure: Procedure, status: int = 200) -> Response:
+    return Response(entry_of(actor, procedure).model_dump(), status)
 
 
 class LibraryView(Endpoint):
@@ -56,13 +57,13 @@ class LibraryView(Endpoint):
     ]
 
     @extend_schema("listLibrary", PAGING + _filters, responses=EntryPage)
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> Response:
         """The team's procedures. Dismissed and archived ones are listed only when `state` asks for them."""
-        entries = find_entries(self.actor, **self.filters("state", "name", "agent", "project", "kind"))
+        entries = find_entries(self.actor, **filters_in(request, "state", "name", "agent", "project", "kind"))
         return self.page(entries, lambda procedure: entry_of(self.actor, procedure).model_dump(), text="draft_text")
 
     @extend_schema("createProcedure", request=NewEntry, responses={201: Entry})
-    def post(self, request: Request) -> HttpResponse:
+    def post(self, request: Request) -> Response:
         """Make a draft."""
         new = self.body(NewEntry)
         return entry_answer(
@@ -74,17 +75,17 @@ class EntryView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("getEntry", responses=Entry)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """One procedure, with its draft."""
         return entry_answer(self.actor, visibility.curated_procedure(self.actor, id))
 
     @extend_schema("updateProcedure", request=EntryChanges, responses=Entry)
-    def patch(self, request: Request, id: int) -> HttpResponse:
+    def patch(self, request: Request, id: int) -> Response:
         """Edit the draft, move it or pin it."""
         return entry_answer(self.actor, update(self.actor, id, self.body(EntryChanges).model_dump(exclude_unset=True)))
 
     @extend_schema("deleteProcedure", responses={204: None})
-    def delete(self, request: Request, id: int) -> HttpResponse:
+    def delete(self, request: Request, id: int) -> Response:
         """Archive one with versions, dismiss an extracted draft, or remove any other draft."""
         delete(self.actor, id)
-        return HttpResponse(status=204)
+        return Response(status=204)

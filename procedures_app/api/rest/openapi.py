@@ -7,7 +7,8 @@ from drf_spectacular.utils import OpenApiParameter
 from pydantic import BaseModel
 
 from procedures_app.api.paging import LARGEST_PAGE
-from procedures_app.api.rest.endpoint import LARGEST_NUMBER
+from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.query import LARGEST_NUMBER
 
 
 class Problem(BaseModel):
@@ -28,6 +29,12 @@ PAGING = [number("limit", "Rows a page; 100 unless given.", LARGEST_PAGE), numbe
 
 
 class Schema(AutoSchema):
+    view: Endpoint
+
+    def map_parsers(self) -> list[Any]:
+        """The labels under which clients send JSON."""
+        return ["application/json", "application/x-www-form-urlencoded", "multipart/form-data"]
+
     def get_auth(self) -> list[Any]:
         return [{"token": []}]
 

@@ -3,12 +3,12 @@
 import re
 from typing import Any, Literal
 
-from django.http import HttpRequest, HttpResponse
-from django.http.multipartparser import MultiPartParserError
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.errors import Invalid
 from orgchart.people.changing import import_people
@@ -16,7 +16,9 @@ from orgchart.people.decoding import CODE_PAGES
 from orgchart.people.plan import Entry
 from orgchart.people.reading import Sheet, read_csv
 from orgchart.roles import ROLES
-from procedures_app.api.rest.endpoint import Endpoint, answer, checked_options
+from procedures_app.api.rest.content import StorableJsonParser, media_type_of
+from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.query import checked_options
 from procedures_app.core.validation import Many, Strict, parse
 
 # JSON is recognised by its first characters, since curl labels any body a form by default.
@@ -51,15 +53,11 @@ class OrgChartReport(BaseModel):
     warnings: list[str]
 
 
-def _form(request: HttpRequest) -> tuple[dict[str, Any], bytes]:
-    try:  # Django reads a form by itself only for POST.
-        values, files = request.parse_file_upload(request.META, request)
-    except MultiPartParserError as error:
-        raise Invalid(f"The form could not be read: {error}") from None
-    uploads = [file.read() for _, named in files.lists() for file in named]
+def _form(request: Request) -> tuple[dict[str, Any], bytes]:
+    uploads = [file.read() for _, named in request.FILES.lists() for file in named]
     if len(uploads) != 1:
         raise Invalid.at("file", "Send one CSV file.")
-    return values.dict(), uploads[0]
+    return request.POST.dict(), uploads[0]
 
 
 def _sheet_of(body: Any) -> Sheet:
@@ -69,6 +67,7 @@ def _sheet_of(body: Any) -> Sheet:
 
 class OrgChartView(Endpoint):
     needs = ("curate",)
+    parser_classes = [StorableJsonParser, MultiPartParser]
 
     @extend_schema(
         "replaceOrgChart",
@@ -79,15 +78,14 @@ class OrgChartView(Endpoint):
         request={"application/json": OrgChartRequest, "text/csv": OpenApiTypes.BINARY, "multipart/form-data": _FORM},
         responses=OrgChartReport,
     )
-    def put(self, request: Request) -> HttpResponse:
+    def put(self, request: Request) -> Response:
         """Replace the org chart, all or nothing. People who are not listed are removed and their tokens revoked.
         Send a CSV file as the body or in a form, or JSON: `{"people": [...]}` or the list alone."""
-        raw = request._request
-        is_form = raw.content_type == "multipart/form-data"
-        values, data = _form(raw) if is_form else ({}, raw.body)
+        media_type = media_type_of(request)
+        values, data = _form(request) if media_type == MultiPartParser.media_type else ({}, request.body)
         options = checked_options(values | request.query_params.dict(), ["encoding"], ["dry_run"])
-        if not is_form and raw.content_type != "text/csv" and _JSON.match(data):
-            sheet = _sheet_of(self.json())
+        if media_type not in (MultiPartParser.media_type, "text/csv") and _JSON.match(data):
+            sheet = _sheet_of(request.data)
         else:
             sheet = read_csv(data, options.get("encoding", ""))
         dry_run = options.get("dry_run", False)
@@ -104,4 +102,4 @@ class OrgChartView(Endpoint):
         report = {"dry_run": dry_run, "counts": plan.counts, "changes": changes}
         note = sheet.code_page_note("send it again with its code page, such as ?encoding=cp1250")
         read = {"ignored_columns": sheet.ignored_columns, "code_page": sheet.code_page or None}
-        return answer({**report, **read, "warnings": list(filter(None, [*sheet.warnings, note]))})
+        return Response({**report, **read, "warnings": list(filter(None, [*sheet.warnings, note]))})

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from procedures_app import visibility
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.library import Number
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.core.validation import Strict
@@ -45,7 +45,7 @@ class ProjectsView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("listProjects", PAGING, responses=ProjectPage)
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> Response:
         """The team's projects, oldest first. A run or a procedure that names a new one makes it."""
         return self.page(visibility.curated_projects(self.actor).prefetch_related("names"), _listed)
 
@@ -54,18 +54,18 @@ class ProjectView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("renameProject", request=RenameProject, responses=ListedProject)
-    def patch(self, request: Request, id: int) -> HttpResponse:
+    def patch(self, request: Request, id: int) -> Response:
         """Rename it. Callers and runs that give the old name still reach it."""
         project = visibility.curated_project(self.actor, id)
-        return answer(_listed(rename_project(self.actor, project, self.body(RenameProject).name)))
+        return Response(_listed(rename_project(self.actor, project, self.body(RenameProject).name)))
 
 
 class MergeView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("mergeProjects", request=MergeProject, responses=ListedProject)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Move its runs, procedures and names to another project."""
         project = visibility.curated_project(self.actor, id)
         into = visibility.curated_project(self.actor, self.body(MergeProject).into)
-        return answer(_listed(merge_projects(self.actor, project, into)))
+        return Response(_listed(merge_projects(self.actor, project, into)))

@@ -1,17 +1,18 @@
 """A curator's routes for rehearsing a draft."""
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.errors import NotFound
 from procedures_app import visibility
 from procedures_app.api.rest.briefs import Answer, Question
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.content import RecordedJsonParser
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.core.rehearsal.judging import Verdict
 from procedures_app.core.rehearsal.moments import MOST_MOMENTS, USUAL_MOMENTS
-from procedures_app.core.validation import Strict, made_storable, parse, read_json
+from procedures_app.core.validation import Strict, made_storable, parse
 from procedures_app.outcomes.rehearsal.exchange import start_rehearsal, take_call
 from procedures_app.outcomes.rehearsal.results import RehearsalResult, latest_rehearsal
 
@@ -33,27 +34,28 @@ class RehearsalView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("getRehearsal", responses=RehearsalResult)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """The latest finished rehearsal."""
         procedure = visibility.curated_procedure(self.actor, id)
         if (result := latest_rehearsal(self.actor, procedure)) is None:
             raise NotFound(f"{procedure.name} has not been rehearsed.")
-        return answer(result.model_dump(mode="json"))
+        return Response(result.model_dump(mode="json"))
 
     @extend_schema("startRehearsal", request=NewRehearsal, responses=RehearsalQuestions)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Start a rehearsal of the draft, or go on with this writer's. It is finished once all are answered."""
         new = self.body(NewRehearsal)
-        return answer(
+        return Response(
             {"questions": [each._asdict() for each in start_rehearsal(self.actor, id, new.writer, new.moments)]}
         )
 
 
 class RehearsalAnswersView(Endpoint):
     needs = ("curate",)
+    parser_classes = [RecordedJsonParser]
 
     @extend_schema("answerRehearsal", request=Answer, responses=CallJudged)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Take a model's reply to one of the questions."""
-        sent = parse(Answer, made_storable(read_json(request.body or b"{}")))  # A model may print anything.
-        return answer({"verdict": take_call(self.actor, id, sent.step, sent.text)})
+        sent = parse(Answer, made_storable(request.data))
+        return Response({"verdict": take_call(self.actor, id, sent.step, sent.text)})

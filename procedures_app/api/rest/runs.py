@@ -2,21 +2,23 @@
 
 from typing import Any
 
-from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.actor import Actor
 from procedures_app import visibility
-from procedures_app.api.paging import LARGEST_PAGE, PAGE_SIZE
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.content import RecordedJsonParser
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import PAGING
+from procedures_app.api.rest.pagination import limit_and_cursor
+from procedures_app.api.rest.query import filters_in
 from procedures_app.core.search.query import Passage
 from procedures_app.core.transcripts.origin.remotes import MOST_REMOTES
 from procedures_app.core.transcripts.reading import VersionsByName, read_report
 from procedures_app.core.transcripts.transcript import ToolCall, Transcript
-from procedures_app.core.validation import Strict, read_json
+from procedures_app.core.validation import Strict
 from procedures_app.erasing.runs import erase_one_run
 from procedures_app.learning.workflows.episodes import RunEpisode, episodes_of
 from procedures_app.learning.workflows.labelling import label_episode
@@ -171,7 +173,7 @@ def _passage(passage: Passage | None) -> dict[str, Any] | None:
 
 class RunsView(Endpoint):
     needs = ("report", "curate")
-
+    parser_classes = [RecordedJsonParser]
     _filters = [
         OpenApiParameter("status", enum=Run.Status.values),
         OpenApiParameter("outcome", enum=list(OUTCOMES)),
@@ -189,64 +191,64 @@ class RunsView(Endpoint):
     ]
 
     @extend_schema("listRuns", PAGING + _filters, responses=RunPage)
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> Response:
         """The team's runs, newest first. For `curate` only. An unknown filter is refused."""
         self.actor.require("curate")
-        filters = self.filters(*FILTERS, "q")
+        filters = filters_in(request, *FILTERS, "q")
         text, runs = filters.pop("q", None), find_runs(self.actor, **filters)
         shown = runs.select_related("agent", "project", "evidence_for").defer("evidence_for__draft_text")
         shown = visibility.with_requests(self.actor, shown)
         if text is None:
             return self.page(shown, lambda run: _curated(self.actor, run, run.request), newest_first=True)
-        limit = self.number("limit", most=LARGEST_PAGE) or PAGE_SIZE
-        found = search_runs(self.actor, runs, text, limit + 1, self.number("cursor"))
+        limit, cursor = limit_and_cursor(request)
+        found = search_runs(self.actor, runs, text, limit + 1, cursor)
         passages = found.passages(found.run_pks[:limit])
-        return self.page(
+        page = self.page(
             shown.filter(pk__in=found.run_pks),
             lambda run: _curated(self.actor, run, run.request) | {"passage": _passage(passages.get(run.pk))},
-            beside={"unsearched": found.unsearched},
             newest_first=True,
         )
+        page.data["unsearched"] = found.unsearched
+        return page
 
     @extend_schema("reportRun", request=RunReport, responses={202: Reported, 200: Reported})
-    def post(self, request: Request) -> HttpResponse:
+    def post(self, request: Request) -> Response:
         """Report a run. 200 means that it repeats or continues a stored one. For `report` only."""
         self.actor.require("report")
-        # Not `self.json()`, which would refuse the whole run for one NUL character.
-        report = read_report(read_json(request._request.body or b"{}"))
+        report = read_report(request.data)
         run, is_new = report_run(self.actor, report)
-        return answer(_status(run) | _unread(report.transcript), 202 if is_new else 200)
+        return Response(_status(run) | _unread(report.transcript), 202 if is_new else 200)
 
 
 class RunView(Endpoint):
     needs = ("report", "curate")
 
     @extend_schema("getRun", responses=RunDetail)
-    def get(self, request: Request, id: str) -> HttpResponse:
+    def get(self, request: Request, id: str) -> Response:
         """What became of a run."""
         run = visibility.reachable_run(self.actor, id)
         if "curate" not in self.actor.permissions:
-            return answer(_status(run))
+            return Response(_status(run))
         transcript = visibility.transcript_for(self.actor, run)
         contents = transcript.model_dump(include={"request", "tool_calls"}) if transcript else {"tool_calls": []}
         episodes = [_episode(self.actor, episode) for episode in episodes_of(run, transcript)]
         contents["contents_withheld"] = not self.actor.reads_runs
-        return answer({**_curated(self.actor, run, None), **contents, **_unread(transcript), "episodes": episodes})
+        return Response({**_curated(self.actor, run, None), **contents, **_unread(transcript), "episodes": episodes})
 
     @extend_schema("eraseRun", responses={204: None})
-    def delete(self, request: Request, id: str) -> HttpResponse:
+    def delete(self, request: Request, id: str) -> Response:
         """Erase a run's contents, and the wording learned from it. Counts stay. For `curate` only."""
         erase_one_run(self.actor, id)
-        return HttpResponse(status=204)
+        return Response(status=204)
 
 
 class OutcomeView(Endpoint):
     needs = ("report", "curate")
 
     @extend_schema("labelRun", request=Outcome, responses=RunStatus)
-    def post(self, request: Request, id: str) -> HttpResponse:
+    def post(self, request: Request, id: str) -> Response:
         """Give or correct the outcome of a run, or of one of its episodes."""
         given = self.body(Outcome)
         if given.first_call is None:
-            return answer(_status(label_run(self.actor, id, given.success)))
-        return answer(_status(label_episode(self.actor, id, given.first_call, given.success)))
+            return Response(_status(label_run(self.actor, id, given.success)))
+        return Response(_status(label_episode(self.actor, id, given.first_call, given.success)))

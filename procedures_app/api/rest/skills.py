@@ -4,9 +4,11 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.downloads import download
-from procedures_app.api.rest.endpoint import Endpoint, answer, checked_options
+from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.query import checked_options
 from procedures_app.serving.skills import audience_key, list_skills, skill_file
 
 _VERBATIM = OpenApiParameter(
@@ -46,7 +48,7 @@ class SkillsView(Endpoint):
     def get(self, request: Request) -> HttpResponse:
         """Every procedure that the caller may use, as the files of a skill."""
         skills = list_skills(self.actor, verbatim=_is_verbatim(request))
-        return answer({"results": skills, "audience": audience_key(self.actor)})
+        return Response({"results": skills, "audience": audience_key(self.actor)})
 
 
 class SkillFileView(Endpoint):

@@ -1,12 +1,12 @@
 """The route that lists the procedures, versions and suggestions that were learned from a run."""
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from procedures_app import visibility
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.erasing.trail import trail_of
 
 
@@ -26,7 +26,7 @@ class TrailView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("getRunTrail", responses=Trail)
-    def get(self, request: Request, id: str) -> HttpResponse:
+    def get(self, request: Request, id: str) -> Response:
         """Every draft, version and suggestion that rests on a run."""
         procedures = [
             RestingProcedure(
@@ -38,4 +38,4 @@ class TrailView(Endpoint):
             )
             for each in trail_of(self.actor, [visibility.reachable_run(self.actor, id).pk])
         ]
-        return answer(Trail(procedures=procedures).model_dump())
+        return Response(Trail(procedures=procedures).model_dump())

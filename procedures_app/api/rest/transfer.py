@@ -4,15 +4,18 @@ import base64
 from typing import Literal
 
 from django.http import HttpResponse
-from django.http.multipartparser import MultiPartParserError
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from pydantic import Field
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.errors import Invalid
-from procedures_app.api.rest.endpoint import Endpoint, answer, checked_options
-from procedures_app.core.validation import Many, Strict, parse
+from procedures_app.api.rest.content import StorableJsonParser, media_type_of
+from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.query import checked_options
+from procedures_app.core.validation import Many, Strict
 from procedures_app.transfer.exporting import FORMATS, export_zip
 from procedures_app.transfer.importing import import_uploads
 from procedures_app.transfer.report import ImportReport
@@ -48,6 +51,7 @@ def _decoded(file: UploadedFile, index: int) -> tuple[str, bytes]:
 
 class ImportView(Endpoint):
     needs = ("curate",)
+    parser_classes = [StorableJsonParser, MultiPartParser]
 
     @extend_schema(
         "importFiles",
@@ -58,24 +62,21 @@ class ImportView(Endpoint):
     def post(self, request: Request) -> HttpResponse:
         """Import `.proc` files and skills, sent as JSON, a zip or a multipart form. A file that is refused is
         reported, and the others go on."""
-        raw, given, body = request._request, request.query_params.dict(), ImportRequest()
-        if raw.content_type == "multipart/form-data":
-            try:
-                uploads = [(file.name or "", file.read()) for _, files in raw.FILES.lists() for file in files]
-            except MultiPartParserError as error:
-                raise Invalid(f"The form could not be read: {error}") from None
-            given |= raw.POST.dict()
-        elif raw.body.startswith(b"PK"):
-            uploads = [("upload.zip", raw.body)]
+        given, body = request.query_params.dict(), ImportRequest()
+        if media_type_of(request) == MultiPartParser.media_type:
+            uploads = [(file.name or "", file.read()) for _, files in request.FILES.lists() for file in files]
+            given |= request.POST.dict()
+        elif request.body.startswith(b"PK"):
+            uploads = [("upload.zip", request.body)]
         else:
-            body = parse(ImportRequest, self.json())
+            body = self.body(ImportRequest)
             uploads = [_decoded(file, index) for index, file in enumerate(body.files)]
         if not uploads:
             raise Invalid.at("files", "Send at least one file.")
         options = checked_options(given, _IMPORT_TEXTS, _IMPORT_FLAGS) | body.model_dump(
             exclude={"files"}, exclude_defaults=True
         )
-        return answer(import_uploads(self.actor, uploads, **options).model_dump())
+        return Response(import_uploads(self.actor, uploads, **options).model_dump())
 
 
 class ExportView(Endpoint):

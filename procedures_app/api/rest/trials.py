@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from orgchart.errors import Invalid
 from procedures_app import visibility
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.library import Number
 from procedures_app.core.validation import Strict
 from procedures_app.models import Trial
@@ -30,20 +30,20 @@ class TrialRequest(Strict):
     promote_when_better: bool = False
 
 
-def _answer(trial: Trial, status: int = 200) -> HttpResponse:
-    return answer(result_of(trial).model_dump(), status)
+def _answer(trial: Trial, status: int = 200) -> Response:
+    return Response(result_of(trial).model_dump(), status)
 
 
 class TrialView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("getTrial", responses=TrialResult)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """The latest trial."""
         return _answer(visibility.latest_trial(self.actor, id))
 
     @extend_schema("startTrial", request=TrialRequest, responses={201: TrialResult})
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Give a share of runs the draft as a new version, or no procedure."""
         asked = self.body(TrialRequest)
         if asked.kind == "holdout":
@@ -59,7 +59,7 @@ class PromoteView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("promoteTrial", request=None, responses=TrialResult)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Make the canary canonical."""
         self.body(Strict)
         return _answer(promote_trial(self.actor, id))
@@ -69,7 +69,7 @@ class StopView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("stopTrial", request=None, responses=TrialResult)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Every run then gets the canonical version."""
         self.body(Strict)
         return _answer(stop_trial(self.actor, id))

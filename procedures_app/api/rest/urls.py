@@ -22,7 +22,7 @@ from procedures_app.api.rest import (
     versions,
     webhooks,
 )
-from procedures_app.api.rest.endpoint import no_such_route
+from procedures_app.api.rest.errors import no_such_route
 
 urlpatterns = [
     path("procedures/<str:name>", agents.ProcedureView.as_view()),

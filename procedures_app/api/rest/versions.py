@@ -1,13 +1,13 @@
 """A curator's routes for publishing, unpublishing, rolling back, restoring and reading versions."""
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from procedures_app import visibility
 from procedures_app.api.entries import Entry, Version, version_entry_of
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.library import Number, entry_answer
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.core.validation import Strict
@@ -36,7 +36,7 @@ class PublishView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("publishProcedure", request=PublishRequest, responses=Entry)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Snapshot the draft as the next version, and make it canonical."""
         return entry_answer(self.actor, publish(self.actor, id, **self.body(PublishRequest).model_dump()))
 
@@ -45,7 +45,7 @@ class UnpublishView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("unpublishProcedure", request=None, responses=Entry)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Agents then get nothing: never the draft, never an older version."""
         self.body(Strict)
         return entry_answer(self.actor, unpublish(self.actor, id))
@@ -55,7 +55,7 @@ class RollbackView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("rollbackProcedure", request=RollbackRequest, responses=Entry)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Make an existing version canonical."""
         return entry_answer(self.actor, rollback(self.actor, id, self.body(RollbackRequest).version))
 
@@ -64,7 +64,7 @@ class RestoreView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("restoreProcedure", request=None, responses=Entry)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Undo dismissing or archiving."""
         self.body(Strict)
         return entry_answer(self.actor, restore(self.actor, id))
@@ -74,7 +74,7 @@ class VersionsView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("listVersions", PAGING, responses=VersionPage)
-    def get(self, request: Request, id: int) -> HttpResponse:
+    def get(self, request: Request, id: int) -> Response:
         """Every version, oldest first."""
         versions = visibility.versions_of(visibility.curated_procedure(self.actor, id))
         return self.page(versions, lambda version: version_entry_of(version).model_dump(), text="text")
@@ -84,7 +84,7 @@ class VersionView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("getVersion", responses=Version)
-    def get(self, request: Request, id: int, number: int) -> HttpResponse:
+    def get(self, request: Request, id: int, number: int) -> Response:
         """One version."""
         version = visibility.version_of(visibility.curated_procedure(self.actor, id), number)
-        return answer(version_entry_of(version).model_dump())
+        return Response(version_entry_of(version).model_dump())

@@ -3,12 +3,12 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
 from rest_framework.request import Request
+from rest_framework.response import Response
 
-from procedures_app.api.rest.endpoint import Endpoint, answer
+from procedures_app.api.rest.endpoint import Endpoint
 from procedures_app.api.rest.openapi import PAGING
 from procedures_app.core.validation import Strict
 from procedures_app.events.messages import EVENTS
@@ -59,31 +59,31 @@ class WebhooksView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("listWebhooks", PAGING, responses=WebhookPage)
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: Request) -> Response:
         """The team's webhooks, without their secrets."""
         return self.page(list_webhooks(self.actor), _listed)
 
     @extend_schema("createWebhook", request=WebhookRequest, responses={201: NewWebhook})
-    def post(self, request: Request) -> HttpResponse:
+    def post(self, request: Request) -> Response:
         """A private address is refused unless the operator allows it."""
         webhook = create_webhook(self.actor, **self.body(WebhookRequest).model_dump())
-        return answer(NewWebhook(**vars(webhook)).model_dump(), 201)
+        return Response(NewWebhook(**vars(webhook)).model_dump(), 201)
 
 
 class WebhookView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("deleteWebhook", responses={204: None})
-    def delete(self, request: Request, id: int) -> HttpResponse:
+    def delete(self, request: Request, id: int) -> Response:
         """With its deliveries, including those that are pending."""
         delete_webhook(self.actor, id)
-        return HttpResponse(status=204)
+        return Response(status=204)
 
 
 class ResumeView(Endpoint):
     needs = ("curate",)
 
     @extend_schema("resumeWebhook", request=Resume, responses=Resumed)
-    def post(self, request: Request, id: int) -> HttpResponse:
+    def post(self, request: Request, id: int) -> Response:
         """Let a webhook that a restore held send again."""
-        return answer({"waiting": resume_webhook(self.actor, id, drop_waiting=self.body(Resume).drop_waiting)})
+        return Response({"waiting": resume_webhook(self.actor, id, drop_waiting=self.body(Resume).drop_waiting)})
