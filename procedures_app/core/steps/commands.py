@@ -21,6 +21,7 @@ _MOST_READINGS = 3
 _LETTER = r"(?:[a-z_-]|(?<=[a-z])(?<![a-z\d]{2})\d{1,2}(?=[a-z](?![a-z\d])))"  # Digits only as in `e2e` and `i18n`.
 _WORD = re.compile(rf"[a-z]{_LETTER}{{0,29}}(:{_LETTER}{{1,20}})?|s3|ec2|x509")
 _PROGRAM = re.compile(r"[A-Za-z][A-Za-z_+-]{0,39}\d{0,3}[a-z]{0,8}(\.[a-z]{1,4}|\.ps1)?|" + cmdlets.CMDLET.pattern)
+_IN_A_FOLDER = re.compile(r"/|.\\")
 # Changing folder, printing and shell syntax are not steps of a workflow.
 _NOT_WORK = cmdlets.NOT_WORK | word_set(
     "cd pushd popd pwd echo printf set source true false sleep exit return break continue clear test wait read trap "
@@ -31,6 +32,7 @@ _FILTERS = cmdlets.FILTERS | word_set(
     "cat head tail less more grep egrep rg sed awk cut sort uniq tr wc jq yq nl column paste tee base64 xxd od xargs "
     "python node perl json.tool date mktemp basename dirname seq which ls find"
 )
+_TYPED_FILTERS = _FILTERS | {"python3"}
 _ONLY_SHORTEN = cmdlets.ONLY_SHORTEN | word_set("cat head tail less more tee")
 # How many words after the program still name the operation. For any other program, only a verb does.
 _SUBCOMMAND_DEPTH = dict.fromkeys(
@@ -46,6 +48,8 @@ _GROUPS = re.compile(
     r"|uv pip|go mod|terraform state"
     r"|kubectl (rollout|config)|git (worktree|submodule)|conda env"
 )
+_VERBS = ACTING_VERBS | READING_VERBS | word_set("run build status")
+_TAKES_NO_VERB = _FILTERS | word_set("rm mv cp mkdir touch")
 _MAY_HAVE_A_VERB = ("git stash", "git remote", "git reflog", "npm audit")
 _SECOND_WORDS = word_set(
     "pod pods deployment deployments service services node nodes events job jobs secret secrets configmap namespace"
@@ -59,7 +63,7 @@ _FLAGS_IN_NAME = [
         (".*", "--version", "--version"),
         (".*", "--help", "--help"),
         (".*", "--dry-run(=(client|server|true))?", "--dry-run"),
-        (".*", "(?i)-WhatIf", "-WhatIf"),
+        (".*", "(?i:-WhatIf)", "-WhatIf"),
         (".*", "--fix", "--fix"),
         ("ruff format|black|prettier|cargo fmt", "--check", "--check"),
         ("sed|perl", r"-\w{0,3}i.*|--in-place.*", "-i"),
@@ -77,6 +81,7 @@ _FLAGS_IN_NAME = [
         ("nginx|sshd|apachectl", "-t", "-t"),
     )
 ]
+_ANY_FLAG_IN_NAME = re.compile("|".join(flag.pattern for _, flag, _ in _FLAGS_IN_NAME))
 _LISTING_FLAGS = word_set("-l --list -a -r --contains --merged --no-merged --points-at --get")
 
 
@@ -95,20 +100,21 @@ def shell_commands(script: str, shell: str = "") -> tuple[Command, ...]:
 
     `shell` is the name of the tool or program that ran it.
     """
-    return _cached_commands(Script(script[:LONGEST_SCRIPT], shell))
+    script = script[:LONGEST_SCRIPT]
+    return _cached_commands(script, is_powershell(script, shell))
 
 
 @lru_cache(maxsize=512)
-def _cached_commands(script: Script) -> tuple[Command, ...]:
-    return tuple(_commands(script, 0))
+def _cached_commands(script: str, in_powershell: bool) -> tuple[Command, ...]:
+    return tuple(_commands(script, in_powershell, 0))
 
 
-def _commands(source: Script, depth: int) -> Iterator[Command]:
+def _commands(script: str, in_powershell: bool, depth: int) -> Iterator[Command]:
     # A command's words hold the text of those nested in it, which must not be read again at every level.
-    script, in_powershell = source.text, is_powershell(*source)
     folder, left = "", _MOST_READINGS * len(script)
     commands = powershell_commands(script) if in_powershell else simple_commands(script)
     programs = [cmdlets.proper_name(each.words[0]) if in_powershell else each.words[0] for each in commands]
+    piped = [_is_piped(each, script) for each in commands]
     for at, command in enumerate(commands):
         if (left := left - sum(map(len, command.words))) < 0:
             return
@@ -117,17 +123,15 @@ def _commands(source: Script, depth: int) -> Iterator[Command]:
         words = unwrapped([programs[at], *command.words[1:]])
         if isinstance(words, Script):
             left -= (_MOST_READINGS - 1) * len(words.text)  # It is read again below.
-            yield from _commands(words, depth + 1) if depth < _DEEPEST else ()
+            yield from _commands(words.text, is_powershell(*words), depth + 1) if depth < _DEEPEST else ()
             continue
         for name in _names(words, command):
-            is_piped = _is_piped(command, script)
             output = [">", command.writes_file] * (bool(command.writes_file) and not name.endswith(">"))
             output += ["-"] * (bool(command.here_document) and command.words[-1] in ("-F", "-f"))
-            typed = (*["|"] * is_piped, *command.variables, *command.words, *output)
-            after = takewhile(lambda n: programs[n] in _FILTERS | {"python3"}, range(at + 1, len(commands)))
-            filters = {programs[n] for n in takewhile(lambda n: _is_piped(commands[n], script), after)}
-            written = _written_by(words, command)
-            yield Command(name, typed, folder, *written, command.has_input, bool(filters - _ONLY_SHORTEN))
+            typed = (*["|"] * piped[at], *command.variables, *command.words, *output)
+            filters = takewhile(lambda n: piped[n] and programs[n] in _TYPED_FILTERS, range(at + 1, len(commands)))
+            is_filtered = any(programs[n] not in _ONLY_SHORTEN for n in filters)
+            yield Command(name, typed, folder, *_written_by(words, command), command.has_input, is_filtered)
 
 
 def _written_by(words: list[str], command: SimpleCommand) -> tuple[str, str]:
@@ -144,7 +148,7 @@ def _is_piped(command: SimpleCommand, script: str) -> bool:
 
 def _names(words: list[str], command: SimpleCommand) -> list[str]:
     program, rest = program_of(words[0]), words[1:]
-    has_a_path = bool(re.search(r"/|.\\", words[0]))
+    has_a_path = bool(_IN_A_FOLDER.search(words[0]))
     is_own_script = has_a_path and not words[0].startswith(("/bin/", "/usr/"))
     if program in INTERPRETERS and rest and re.search(r"\.(py|[mc]?js|ts|sh|rb|pl|php)$|^[\w./-]*/[\w-]+$", rest[0]):
         script, is_own_script = file_name(rest[0]), True
@@ -169,23 +173,23 @@ def _names(words: list[str], command: SimpleCommand) -> list[str]:
         sent = [each.name for text in [*rest, command.here_document] if " " in text for each in statements(text)]
         return [f"{program} {statement}" for statement in dict.fromkeys(sent)] or [program]
     name = " ".join([program, *_subcommands(program, rest)])
-    for pattern, flag, shown in _FLAGS_IN_NAME:
-        if pattern.fullmatch(name) and any(map(flag.fullmatch, rest)):
+    flags = [word for word in rest if word[:1] == "-"]
+    for pattern, flag, shown in _FLAGS_IN_NAME if any(map(_ANY_FLAG_IN_NAME.fullmatch, flags)) else ():
+        if pattern.fullmatch(name) and any(map(flag.fullmatch, flags)):
             run = rest[rest.index(shown) + 1 :][:1] if shown == "-exec" and shown in rest else []
             return [name] if _FILTERS.intersection(run) else [f"{name} {shown}"]
     if program == "tee" and re.search(r"\.(log|out)$|^/tmp/|^/dev/", " ".join(rest[-1:])):
         return []
-    if command.is_fed and name in _FILTERS - {"tee"}:
+    if command.is_fed and name in _FILTERS and name != "tee":
         return []
     return [f"{name} >" if command.writes_file and name in _FILTERS and name not in INTERPRETERS else name]
 
 
 def _subcommands(program: str, rest: list[str]) -> list[str]:
+    if program not in _SUBCOMMAND_DEPTH:
+        return rest[:1] if rest and rest[0] in _VERBS and program not in _TAKES_NO_VERB else []
     plain = [w for before, w in zip(["", *rest], rest, strict=False) if w[:1] != "-" and before not in _TAKES_A_VALUE]
     first = " ".join([program, *plain[:1]])
-    if program not in _SUBCOMMAND_DEPTH:
-        is_verb = bool(rest) and rest[0] in ACTING_VERBS | READING_VERBS | {"run", "build", "status"}
-        return rest[:1] if is_verb and program not in _FILTERS | {"rm", "mv", "cp", "mkdir", "touch"} else []
     second = plain[1] if plain[1:] else ""
     if first in ("git branch", "git tag", "git config") and plain[1 + (first == "git config") :]:
         return [plain[0]] if _LISTING_FLAGS.intersection(rest) - {"-a"} else [plain[0], "set"]

@@ -1,9 +1,11 @@
 """Finds the line of a command's output that says what went wrong, and whether it speaks of how things are set up."""
 
 import re
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
-from procedures_app.core.text.words import COLOUR_CODE, content_words, stem
+from procedures_app.core.text.cues import CuedPattern
+from procedures_app.core.text.words import content_words, stem, without_colours
 
 _ENDS = 6_000  # Characters read at each end of an output.
 _LONGEST_LINE = 400
@@ -32,23 +34,24 @@ _CAUSES = {
     r"|unsupported engine|requires (go|node|python|ruby)\b|was compiled against|lockfile (is|had|needs)"
     r"|(is|are) being deprecated|has no upstream branch|parameter cannot be found|not a valid statement separator",
 }
-_CAUSE_PATTERNS = {cause: re.compile(pattern, re.IGNORECASE) for cause, pattern in _CAUSES.items()}
-_ERROR = re.compile(
+_CAUSE_PATTERNS = {cause: CuedPattern(f"(?i){pattern}") for cause, pattern in _CAUSES.items()}
+_ERROR = CuedPattern(
     r"\w(Error|Exception): \S|(?i:\b(error|fatal|panic)\b[^:]{0,12}: \S|\b(failed to|unable to|cannot|could not) \w)"
     r"|^E +\S+Warning: \S"  # pytest marks the line that was raised, which may be a warning that it treats as an error.
 )
-_FROM_THE_SHELL = re.compile(r"(?m)^(\(eval\)|(/\w+)*/?(ba|z)?sh):.*|^(\S+ ?:| +\|) The term '.*")
-_ANY_FAILURE = re.compile(r"\b(FAIL(ED)?|ERROR|Failed:|[1-9]\d* (fail|error)\w*|Traceback)\b|\(fail\)|code [1-9]")
+_FROM_THE_SHELL = CuedPattern(r"(?m)^(\(eval\)|(/\w+)*/?(ba|z)?sh):.*|^(\S+ ?:| +\|) The term '.*")
+_ANY_FAILURE = CuedPattern(r"\b(FAIL(ED)?|ERROR|Failed:|[1-9]\d* (fail|error)\w*|Traceback)\b|\(fail\)|code [1-9]")
 # Tests that passed, excerpts of source, warnings, stack frames, and lines that only pass on another's exit code.
 _NOT_THE_ERROR = re.compile(
     r"\(pass\)|[✓✔√]|\bPASS(ED)?\b|(^|: ) *>? ?\d+ *[|│→]|^\S+\.\w+:\d+:(\t|  |[^\d]*[;{]$)|\b(throw|raise) \w"
     r"|^[+$#>]|^at |^File \"|^(?!E ).*(?i:warn(ing)?\b)|(?i:\bhint:|exit(ed)? (with )?(code|status|\()|\bskip)"
 )
-_REFUSAL = re.compile(
+_REFUSAL = CuedPattern(
     r"(?i)no such|not found|denied|unknown|unrecognized|invalid|undefined|can't|missing|already|rejected|conflict"
     r"|required|has no|does not|not a |mismatch|exceeds|violates|unsupported"
 )
 _HIDES_THE_EXIT_CODE = re.compile(r"[|;\n]")
+_WORD = re.compile(r"\w")
 _SUBJECT_AFTER = re.compile(r"\W*\w")
 _WHERE = re.compile(r"(?: (?:imported )?from| at| in) \W?(?:/|[A-Z]:\\|\S+\.\w{1,4}\W?$).*| or its corresponding .*")
 _LONG_PATH = re.compile(r"(?<![\w.:/@>])(?:/[^/\s'\"]+){2,}(?=(?:/[^/\s'\"]+){2})")
@@ -67,23 +70,24 @@ class ErrorLine(NamedTuple):
 
 def error_line(output: str) -> ErrorLine | None:
     """Return the line that best says what went wrong, without what a shell or a task runner put before it."""
-    found, cause = _best_match(output)
+    found, cause = _best_match(_lines(output), "Traceback" in output)
     return ErrorLine(_statement(found), cause) if found else None
 
 
 def whole_error_line(error: str) -> str:
     """Return the same line uncut, for a call that is known to have failed. Its error may be in any words."""
-    if found := _best_match(error)[0]:
+    lines, is_last = _lines(error), "Traceback" in error
+    found = _best_match(lines, is_last)[0] or _first_error(_REFUSAL, lines)
+    if found:
         return found.string
-    lines = [line for line in _lines(error) if re.search(r"\w", line)]
-    lines = [line for line in lines if not _NOT_THE_ERROR.search(line)] or lines
-    return next(filter(_REFUSAL.search, lines), "".join(lines[-1:] if "Traceback" in error else lines[:1]))
+    worded = list(filter(_WORD.search, reversed(lines) if is_last else lines))
+    refusals = (found.string for found in _REFUSAL.search_each(lines))
+    return next(chain(filterfalse(_NOT_THE_ERROR.search, worded), refusals, worded), "")
 
 
 def hidden_error(script: str, output: str) -> ErrorLine | None:
     """Return an error of set-up in the output of a script whose exit code would not show it, as after a pipe."""
-    error = error_line(output) if may_hide_a_failure(script) else None
-    return error if error and error.cause else None
+    return _error_of_set_up(output) if may_hide_a_failure(script) else None
 
 
 def may_hide_a_failure(script: str) -> bool:
@@ -92,27 +96,40 @@ def may_hide_a_failure(script: str) -> bool:
 
 def shells_complaint(output: str) -> ErrorLine | None:
     """Return an error of set-up that the shell itself printed, amid whatever else."""
-    error = error_line("\n".join(found[0] for found in _FROM_THE_SHELL.finditer(output[:_ENDS])))
-    return error if error and error.cause else None
+    complaints = [found[0] for found in _FROM_THE_SHELL.finditer(output[:_ENDS])]
+    return _error_of_set_up("\n".join(complaints)) if complaints else None
 
 
 def reports_a_failure(output: str) -> bool:
     """Whether an output says that something failed, whatever the exit code was."""
-    return any(_ANY_FAILURE.search(line) for line in _lines(output) if "(pass)" not in line)
+    return any("(pass)" not in found.string for found in _ANY_FAILURE.search_each(_lines(output)))
 
 
-def _best_match(output: str) -> tuple[re.Match[str] | None, str]:
-    lines = [line for line in _lines(output) if not _NOT_THE_ERROR.search(line)]
+def _error_of_set_up(output: str) -> ErrorLine | None:
+    found, cause = _best_cause(_lines(output))
+    return ErrorLine(_statement(found), cause) if found else None
+
+
+def _best_match(lines: list[str], is_last: bool) -> tuple[re.Match[str] | None, str]:
+    """`is_last` says that the error follows whatever else looks like one, as in a traceback."""
+    found, cause = _best_cause(lines)
+    return found or _first_error(_ERROR, lines[::-1] if is_last else lines), cause
+
+
+def _best_cause(lines: list[str]) -> tuple[re.Match[str] | None, str]:
     for cause, pattern in _CAUSE_PATTERNS.items():
-        if found := next(filter(None, map(pattern.search, lines)), None):
+        if found := _first_error(pattern, lines):
             return found, cause
-    in_order = reversed(lines) if "Traceback" in output else lines
-    return next(filter(None, map(_ERROR.search, in_order)), None), ""
+    return None, ""
+
+
+def _first_error(pattern: CuedPattern, lines: list[str]) -> re.Match[str] | None:
+    return next((found for found in pattern.search_each(lines) if not _NOT_THE_ERROR.search(found.string)), None)
 
 
 def both_ends(output: str, length: int) -> str:
     """Return that many characters from each end of an output, where its errors are, without colours."""
-    return COLOUR_CODE.sub("", output if len(output) < 2 * length else f"{output[:length]}\n{output[-length:]}")
+    return without_colours(output if len(output) < 2 * length else f"{output[:length]}\n{output[-length:]}")
 
 
 def _lines(output: str) -> list[str]:

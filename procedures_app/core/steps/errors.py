@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from procedures_app.core.steps.calls import StepCall, shell_script
 from procedures_app.core.steps.effects import is_check
 from procedures_app.core.steps.error_lines import both_ends, hidden_error, shells_complaint, whole_error_line
 from procedures_app.core.steps.wrappers import file_name
+from procedures_app.core.text.cues import CuedPattern
 from procedures_app.core.text.words import word_set
 
 # These errors are temporary, and must not become lasting rules.
-_TEMPORARY = re.compile(
-    r"time[d ]*out|rate.?limit|too many requests|temporar|try again|service unavailable|overloaded|bad gateway"
+_TEMPORARY = CuedPattern(
+    r"(?i)time[d ]*out|rate.?limit|too many requests|temporar|try again|service unavailable|overloaded|bad gateway"
     r"|connection (reset|aborted)|internal server error|(http|status|error|code)\W*(429|50[0234])\b|interrupted"
-    r"|user doesn't want|sibling tool call|cancelled: parallel",
-    re.IGNORECASE,
+    r"|user doesn't want|sibling tool call|cancelled: parallel"
 )
 _ENDS = 4_000  # Characters read at each end of an error.
 _LAST_OUTPUT = 600  # Characters. A command that fails stops soon after its error.
@@ -28,9 +29,9 @@ _SIGNATURE = re.compile(
     r"(?:[\w./-]*/)?([\w.+-]+?)(?:\[\d+\])?(?: ?: | ERR!| error |$)"
 )
 _FIRST_FRAME = re.compile(r'Traceback \(most recent call last\):\s+File "(?:[^"\n]*/)?([^"/\n]+)"')
-_NAMED_BY_POWERSHELL = re.compile(r"(?:The term '|\bFile )([^'\n]{1,300}?)'? (?:is not recognized|cannot be loaded)")
-_FROM_GIT = re.compile(r"(?m)^(fatal: |hint: |CONFLICT | ! \[|error: (failed to push|pathspec|could not apply))")
-_FROM_CODE = re.compile(r"(?m)^Traceback \(most recent|^[\w.]*(Error|Exception): ")
+_NAMED_BY_POWERSHELL = CuedPattern(r"(?:The term '|\bFile )([^'\n]{1,300}?)'? (?:is not recognized|cannot be loaded)")
+_FROM_GIT = CuedPattern(r"(?m)^(fatal: |hint: |CONFLICT | ! \[|error: (failed to push|pathspec|could not apply))")
+_FROM_CODE = CuedPattern(r"(?m)^Traceback \(most recent|^[\w.]*(Error|Exception): ")
 
 
 def error_of(line: Sequence[StepCall]) -> str:
@@ -52,7 +53,10 @@ def is_temporary_error(error: str) -> bool:
 
 def blamed(line: Sequence[StepCall]) -> StepCall:
     """Return the step that most likely failed, among the steps of one call that did."""
-    likely = suspects(line) or line[-1:]
+    return line[0] if len(line) == 1 else likeliest(suspects(line) or line[-1:])
+
+
+def likeliest(likely: Sequence[StepCall]) -> StepCall:
     return next((each for each in likely if is_check(each.step)), likely[0])
 
 
@@ -63,7 +67,7 @@ def suspects(line: Sequence[StepCall]) -> list[StepCall]:
     said = both_ends(line[0].call.error or str(line[0].call.result or ""), _ENDS)
     key_line = whole_error_line(said)
     signers = [found[1] for found in map(_SIGNATURE.match, [key_line, *said.splitlines()[-1:]]) if found]
-    unrun = [file_name(name) for name in _NAMED_BY_POWERSHELL.findall(said)[:1]]
+    unrun = [file_name(found[1])] if (found := _NAMED_BY_POWERSHELL.search(said)) else []
     for name in [*_FIRST_FRAME.findall(said)[:1], *unrun, *signers]:
         if named := [each for each in line if name in _programs(each)]:
             return named
@@ -81,5 +85,5 @@ def _programs(each: StepCall) -> set[str]:
     """Return the names that a command's error may call it by: its program, and any wrapper or script."""
     assert each.command is not None
     program = each.command.name.partition(" ")[0]
-    typed = [file_name(word) for word in each.command.words if word != "|" and "=" not in word]
-    return {program} if program in _SIGN_THEIR_ERRORS else {program, *typed[: 2 if program != "git" else 1]}
+    typed = (file_name(word) for word in each.command.words if word != "|" and "=" not in word)
+    return {program} if program in _SIGN_THEIR_ERRORS else {program, *islice(typed, 2 if program != "git" else 1)}

@@ -3,6 +3,7 @@
 import re
 
 from procedures_app.core.steps.error_lines import both_ends
+from procedures_app.core.text.cues import CuedPattern
 from procedures_app.core.transcripts.content import as_text
 from procedures_app.core.transcripts.transcript import ToolCall
 
@@ -20,7 +21,7 @@ _SAID_AFTER = (
     r"(?:command )?not found|no such file|does not exist"
     rf"|is not (?:recognized|a (?:valid |known |\w+ )?{_THING})"
 )
-_ANY = re.compile(rf"(?i){_SAID_BEFORE}|{_SAID_AFTER}")
+_ANY = CuedPattern(rf"(?i){_SAID_BEFORE}|{_SAID_AFTER}")
 _PATTERNS = (
     re.compile(rf"(?i)\b(?:{_SAID_BEFORE}):? {_SUBJECT}"),
     re.compile(rf"(?i)(?<![\w./~@+-]){_SUBJECT} (?:{_SAID_AFTER})"),
@@ -32,12 +33,12 @@ _NO_SUCH_FILE = re.compile(r"(?i)file (does not exist|not found)|no such file|EN
 
 def missing_in(output: str) -> dict[str, str]:
     """Return each name that the output says is unknown or missing, with the line that says so."""
-    lines = filter(_ANY.search, (line.strip()[:_LONGEST_LINE] for line in both_ends(output, _ENDS).splitlines()))
+    lines = [line.strip()[:_LONGEST_LINE] for line in both_ends(output, _ENDS).splitlines()]
     return {
-        found["subject"].rstrip(".:").removeprefix("./"): line
-        for line in lines
+        found["subject"].rstrip(".:").removeprefix("./"): said.string
+        for said in _ANY.search_each(lines)
         for pattern in _PATTERNS
-        for found in pattern.finditer(line.replace("\\", "/"))
+        for found in pattern.finditer(said.string.replace("\\", "/"))
     }
 
 

@@ -35,6 +35,9 @@ _WINDOWS_SHELLS = word_set("pwsh cmd")
 _SAME_PROGRAM = {"powershell": "pwsh", "py": "python"}
 # Any other `.cmd` or `.bat` is a project's own script.
 _WINDOWS_ENDING = re.compile(r"(?i)\.exe$|^(np[mx]|pnpm|yarn|mvnw?|gradlew?|az|gcloud)\.(cmd|bat)$")
+_VERSION = re.compile(r"^(python|pip)[\d.]+$|@[\w.^~-]+$")
+_TAKES_A_SCRIPT = re.compile(r"-[a-z]{0,3}c")
+_MAY_WRAP = {name.split()[0] for name in (*_WRAPPERS, *_UNTIL_DASHES, *_SHELLS, *_WINDOWS_SHELLS, "python")}
 
 
 class Script(NamedTuple):
@@ -44,7 +47,7 @@ class Script(NamedTuple):
 
 def program_of(word: str) -> str:
     """`/usr/bin/python3.12` gives `python`, and so does `Scripts/python.exe`."""
-    program = re.sub(r"^(python|pip)[\d.]+$|@[\w.^~-]+$", r"\1", _WINDOWS_ENDING.sub(r"\1", file_name(word)))
+    program = word if word.isalpha() else _VERSION.sub(r"\1", _WINDOWS_ENDING.sub(r"\1", file_name(word)))
     return _SAME_PROGRAM.get(program.lower(), program)
 
 
@@ -54,19 +57,19 @@ def file_name(path: str) -> str:
 
 def unwrapped(words: list[str]) -> list[str] | Script:
     """Strip the wrappers from a command. Return the inner command's words, or a script that is still to be parsed."""
-    while True:
-        program = program_of(words[0])
-        flag = next((at for at, word in enumerate(words[:-1][:5]) if re.fullmatch(r"-[a-z]{0,3}c", word)), None)
+    while (program := program_of(words[0])) in _MAY_WRAP:
+        flag = next((at for at, word in enumerate(words[:-1][:5]) if _TAKES_A_SCRIPT.fullmatch(word)), None)
         if program in _SHELLS and flag:
             return Script(words[flag + 1], "sh")
         if program in _WINDOWS_SHELLS and (script := _windows_script(words)):
             return Script(script, "pwsh")  # A line for cmd splits into words in the same way.
         inner = _inner([program, *words[1:]])
         if not inner:
-            return words
+            break
         if program == "ssh" and len(inner) == 1:
             return Script(inner[0], "sh")
         words = inner
+    return words
 
 
 def _windows_script(words: list[str]) -> str:

@@ -2,9 +2,11 @@
 
 import re
 
+from procedures_app.core.text.cues import CuedPattern
+
 _ARGUMENTS = r"(?: [^\s;&|`]{1,200}){0,12}? "
 _BYPASSES = [
-    (what, re.compile(pattern))
+    (what, CuedPattern(pattern))
     for what, pattern in (
         ("merges past required checks", rf"\bgh pr merge{_ARGUMENTS}--admin\b"),
         ("adds files that git is told to ignore", rf"\bgit add{_ARGUMENTS}(-[A-Za-z]{{0,3}}f[A-Za-z]?|--force)\b"),
@@ -34,8 +36,11 @@ _BYPASSES = [
         ),
     )
 ]
+_ANY = CuedPattern("|".join(pattern.regex.pattern for _, pattern in _BYPASSES))
 
 
 def bypass_in(text: str) -> tuple[str, re.Match[str]] | None:
     """Return what the first bypass in a text does, as in "skips git's hooks", and where it is."""
+    if not _ANY.may_be_in(text):
+        return None
     return next(((what, found) for what, pattern in _BYPASSES if (found := pattern.search(text))), None)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
+from operator import itemgetter
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -15,11 +16,17 @@ MOST_COMMANDS = 60
 MOST_WORDS = 80
 # After a mistake, the parser's memory can grow with the square of the number of signs, as in `a|a|a|…`.
 _MOST_SIGNS = 1_000
-_SIGN = re.compile(rb"([|&<>()\[\]{}`$!?*])")
-_PLAINER = bytes.maketrans(b"|&<>()[]{}`$!?*", b"\n\n_____________")
+_SIGNS = b"|&<>()[]{}`$!?*"
+_SIGN = re.compile(b"([%b])" % re.escape(_SIGNS))
+_PLAINER = bytes.maketrans(_SIGNS, b"\n\n".ljust(len(_SIGNS), b"_"))
+_BLANK = bytes.maketrans(_SIGNS, b"_" * len(_SIGNS))
 # The parser crashes if its input ends inside a character.
 _AS_ASCII = bytes(range(128)) + b"x" * 128
 _HERE_DOCUMENT = re.compile(rb"(?<!<)<<-?[ \t]*['\"\\]?(\w+)")
+_NESTS = re.compile(rb"[(`]")  # A command without these holds no other.
+_FROM_A_FILE = re.compile(r"<\s*(?![\s<&]|/dev/null)")
+_TO_A_FILE = re.compile(r"[1&]?>>?\|?\s*(?![\s&>]|/dev/)")
+_ESCAPED = re.compile(r'\\(["\\$`])')
 # It may also scan the same text again and again. So it gets about one chunk for each byte.
 _CHUNK, _SPARE_CHUNKS = 64, 1_000
 
@@ -42,22 +49,28 @@ def simple_commands(script: str) -> list[SimpleCommand]:
     waiting = [(tree.root_node, False)]
     while waiting and len(found) < MOST_COMMANDS:
         node, is_fed = waiting.pop()
-        if node.type == "function_definition":
+        kind = node.type
+        if kind == "function_definition":
             functions.add(_text(data, node.child_by_field_name("name")))
-        elif node.type == "command" and (parts := _words(node)) and _unquoted(data, parts[0]) not in functions:
-            redirects = list(_redirects(node))
-            variables = [_text(data, each) for each in node.named_children if each.type == "variable_assignment"]
-            writes_file, given = (
-                next(filter(None, map(partial(_file_written, data), redirects)), ""),
-                "\n".join(filter(None, map(partial(_given, data), redirects))),
-            )
-            has_input = bool(given) or any(re.match(r"<\s*(?![\s<&]|/dev/null)", _text(data, e)) for e in redirects)
-            words = list(map(partial(_unquoted, data), parts))
-            found.append(SimpleCommand(words, is_fed, writes_file, given, variables, has_input))
-        inner = is_fed or node.type in ("command_substitution", "process_substitution")
+        elif kind == "command" and (words := _words(data, node)) and words[0] not in functions:
+            found.append(_command(data, node, words, is_fed))
+        if kind == "command" and not _NESTS.search(data, node.start_byte, node.end_byte):
+            continue
+        inner = is_fed or kind in ("command_substitution", "process_substitution")
         for child in reversed(node.named_children):
-            waiting.append((child, inner or (node.type == "pipeline" and child.prev_sibling is not None)))
+            if child.child_count:
+                waiting.append((child, inner or (kind == "pipeline" and child.prev_sibling is not None)))
     return found
+
+
+def _command(data: bytes, node: Node, words: list[str], is_fed: bool) -> SimpleCommand:
+    variables = [_text(data, each) for each in node.named_children if each.type == "variable_assignment"]
+    writes_file, given, reads_a_file = "", [], False
+    for redirect in _redirects(node) if b"<" in data or b">" in data else ():
+        writes_file = writes_file or _file_written(data, redirect)
+        given += filter(None, [_given(data, redirect)])
+        reads_a_file = reads_a_file or bool(_FROM_A_FILE.match(_text(data, redirect)))
+    return SimpleCommand(words, is_fed, writes_file, "\n".join(given), variables, bool(given) or reads_a_file)
 
 
 def _parsed(data: bytes) -> Tree:
@@ -74,6 +87,8 @@ def _parsed(data: bytes) -> Tree:
 
 def _with_blank_here_documents(data: bytes) -> bytes:
     """Return a script of the same length, in which the text of each here-document has no signs."""
+    if b"<<" not in data:
+        return data
     lines = data.split(b"\n")
     last = {line.lstrip(b"\t"): at for at, line in enumerate(lines)}
     ending = b""
@@ -81,24 +96,26 @@ def _with_blank_here_documents(data: bytes) -> bytes:
         if line.lstrip(b"\t") == ending:
             ending = b""
         elif ending:
-            lines[at] = _SIGN.sub(b"_", line)
+            lines[at] = line.translate(_BLANK)
         elif (found := _HERE_DOCUMENT.search(line)) and last.get(found[1], 0) > at:
             ending = found[1]
     return b"\n".join(lines)
 
 
-def _words(command: Node) -> list[Node]:
+def _words(data: bytes, command: Node) -> list[str]:
     name = command.child_by_field_name("name")
-    arguments = command.children_by_field_name("argument")
-    return [*name.named_children, *arguments][:MOST_WORDS] if name else []
+    parts = [*name.named_children, *command.children_by_field_name("argument")] if name else []
+    return [_unquoted(data, part) for part in parts[:MOST_WORDS]]
 
 
 def _unquoted(data: bytes, node: Node) -> str:
-    if node.type == "concatenation":
+    kind = node.type
+    if kind == "concatenation":
         return "".join(map(partial(_unquoted, data), node.children))
-    if node.type == "string":
-        return re.sub(r'\\(["\\$`])', r"\1", _text(data, node)[1:-1])
-    return _text(data, node)[1:-1] if node.type == "raw_string" else _text(data, node)
+    text = _text(data, node)
+    if kind == "string" and "\\" in text:
+        return _ESCAPED.sub(itemgetter(1), text[1:-1])
+    return text[1:-1] if kind in ("string", "raw_string") else text
 
 
 def _redirects(command: Node) -> Iterator[Node]:
@@ -107,11 +124,11 @@ def _redirects(command: Node) -> Iterator[Node]:
     The grammar puts that of `a && b > file` on the list, and nests all after `<<EOF`.
     """
     yield from command.children_by_field_name("redirect")
-    node = command
-    while node.parent and node.parent.type in ("list", "pipeline") and node.next_sibling is None:
-        node = node.parent
-    if node.parent and node.parent.type == "redirected_statement":
-        for redirect in node.parent.children_by_field_name("redirect"):
+    node, parent = command, command.parent
+    while parent and parent.type in ("list", "pipeline") and node.next_sibling is None:
+        node, parent = parent, parent.parent
+    if parent and parent.type == "redirected_statement":
+        for redirect in parent.children_by_field_name("redirect"):
             yield from redirect.named_children if redirect.type == "heredoc_redirect" else [redirect]
 
 
@@ -123,7 +140,7 @@ def _given(data: bytes, redirect: Node) -> str:
 
 def _file_written(data: bytes, redirect: Node) -> str:
     text = _text(data, redirect) if redirect.type == "file_redirect" else ""
-    sign = re.match(r"[1&]?>>?\|?\s*(?![\s&>]|/dev/)", text)
+    sign = _TO_A_FILE.match(text)
     return text[sign.end() :].strip("\"'") if sign else ""
 
 

@@ -100,5 +100,9 @@ def terms(text: str, most: int = 60) -> frozenset[int]:
     return frozenset(zlib.crc32(root.encode()) for root in stems)
 
 
+def without_colours(text: str) -> str:
+    return COLOUR_CODE.sub("", text) if "[" in text else text
+
+
 def listed(items: list[str], joiner: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
