@@ -36,6 +36,14 @@ def count_fields(body: bytes, kind: Descriptor, most: int) -> int:
     return count
 
 
+def is_one_resource(start: bytes, size: int) -> bool:
+    """Whether an export of `size` bytes, which begins with `start`, is exactly one resource."""
+    with suppress(IndexError):
+        length, at = _varint(start, 1)
+        return start[0] == 1 << 3 | _DELIMITED and at + length == size
+    return False
+
+
 @cache
 def _messages_in(kind: Descriptor) -> dict[int, Descriptor]:
     return {field.number: field.message_type for field in kind.fields if field.message_type}
