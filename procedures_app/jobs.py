@@ -12,33 +12,21 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from orgchart import audit
 from orgchart.actor import Actor
 from orgchart.batches import batches
-from orgchart.models import Team
 from procedures_app.models import Job
 
-MOST_ATTEMPTS = 3
-# These jobs wait on a language model. They have a queue of their own, so that learning never waits behind them.
-MODEL_KINDS = ("write", "infer", "rehearse")
-# These wait on a webhook's receiver, and skip the broker.
-DELIVERY_KIND = "deliver"
-_DELIVERY_LEASE_SECONDS = 45  # At most, so that a delivery whose worker died is tried again within a minute.
-MOST_MODEL_ATTEMPTS = 10  # With the pauses between them, about half an hour.
-# These read many runs. The worker lets requests for one gather, so that a stream of runs does not keep it busy.
-GATHERED_KINDS = ("project_guide", "agent_guide", "team_guide", "effect", "uncovered")
-_GATHER_FOR = timedelta(seconds=5)
-# The most jobs of one team that are with the broker at once, so that one team's backlog cannot starve another.
-_MOST_SENT_PER_TEAM = 25
-_RESEND_AFTER = timedelta(seconds=20)
+_LONGEST_LEASE_SECONDS = 45  # So that a job whose worker died is tried again within a minute.
 _REQUEUED_FIELDS = {"requests": F("requests") + 1, "attempts": 0, "is_given_up": False}
 
 
 def enqueue(team_id: int, kind: str, subject: int, *, delay: float = 0, postpone: bool = True) -> None:
-    """Queue a job, whose `kind` names a handler in `tasks.py`.
+    """Queue a job, whose `kind` is one of those in `job_kinds.py`.
 
     If the job is already queued, its due time is moved, unless `postpone` is false.
     """
@@ -74,34 +62,6 @@ def due() -> QuerySet[Job]:
     return Job.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now, is_given_up=False)
 
 
-def take_to_send() -> list[int]:
-    """Return the ids of the jobs to send to the broker now. They are returned again if no worker claims them."""
-    waiting = due().exclude(kind__in=[*MODEL_KINDS, DELIVERY_KIND])
-    waiting = waiting.exclude(kind__in=GATHERED_KINDS, due_at__gt=timezone.now() - _GATHER_FOR)
-    return _take_oldest(waiting, _MOST_SENT_PER_TEAM)
-
-
-def take_to_send_for_the_model() -> list[int]:
-    """Like `take_to_send`, for the model's queue. Its jobs take minutes, so each team has one there at a time."""
-    return _take_oldest(due().filter(kind__in=MODEL_KINDS), 1)
-
-
-def _take_oldest(waiting: QuerySet[Job], per_team: int) -> list[int]:
-    now = timezone.now()
-    chosen: list[int] = []
-    for team_id in Team.objects.filter(Exists(waiting.filter(team=OuterRef("pk")))).values_list("pk", flat=True):
-        oldest = waiting.filter(team_id=team_id).order_by("due_at", "id").values_list("id", "sent_until")
-        chosen += [pk for pk, sent_until in oldest[:per_team] if sent_until is None or sent_until < now]
-    if chosen:
-        Job.objects.filter(pk__in=chosen).update(sent_until=now + _RESEND_AFTER)
-    return chosen
-
-
-def forget_sent() -> None:
-    """Mark every job as unsent, because messages may have been lost. A second message for a job does no harm."""
-    Job.objects.exclude(sent_until=None).update(sent_until=None)
-
-
 def are_waiting(team_id: int, kind: str) -> bool:
     return due().filter(team_id=team_id, kind=kind).exists()
 
@@ -112,9 +72,7 @@ def claim(job_id: int) -> Job | None:
 
     The attempt is counted now, so that it counts even if it kills the worker.
     """
-    now, seconds = timezone.now(), settings.PROCLIB_JOB_LEASE_SECONDS
-    shorter = When(kind=DELIVERY_KIND, then=now + timedelta(seconds=min(seconds, _DELIVERY_LEASE_SECONDS)))
-    lease = Case(shorter, default=now + timedelta(seconds=seconds))
+    lease = timezone.now() + _lease()
     if not due().filter(pk=job_id).update(leased_until=lease, sent_until=None, attempts=F("attempts") + 1):
         return None
     return Job.objects.get(pk=job_id)
@@ -137,15 +95,14 @@ def claim_more_like(job: Job, most: int) -> list[Job]:
 
 @transaction.atomic
 def finish(*done: Job) -> None:
-    """Delete finished jobs that share one lease. A job that was enqueued again meanwhile stays, to run again."""
+    """Delete finished jobs that share one lease. A job that was enqueued again meanwhile goes to the back."""
     deleted = 0
     for requests in {job.requests for job in done}:
         deleted += (
             _still_leased(*(job for job in done if job.requests == requests)).filter(requests=requests).delete()[0]
         )
     if deleted < len(done):
-        due_at = timezone.now() if done[0].kind in GATHERED_KINDS else F("due_at")
-        _still_leased(*done).update(leased_until=None, due_at=due_at)
+        _still_leased(*done).update(leased_until=None, due_at=Greatest("due_at", timezone.now()))
 
 
 def keep_as_failed(job: Job, problem: str) -> None:
@@ -173,20 +130,18 @@ def put_back(*undone: Job) -> None:
         _still_leased(*undone).update(leased_until=None, attempts=0)
 
 
-def most_attempts(job: Job) -> int:
-    return MOST_MODEL_ATTEMPTS if job.kind in MODEL_KINDS else MOST_ATTEMPTS
-
-
 @contextmanager
-def renewing(job: Job) -> Iterator[None]:
-    """Keep renewing a job's lease while the block runs. If the process dies, the lease expires as usual."""
+def renewing(*held: Job) -> Iterator[None]:
+    """Keep renewing the lease that these jobs share while the block runs. If the process dies, the lease ends."""
     done = threading.Event()
 
     def renew() -> None:
-        while not done.wait(settings.PROCLIB_JOB_LEASE_SECONDS / 4):
-            lease = timezone.now() + timedelta(seconds=settings.PROCLIB_JOB_LEASE_SECONDS)
+        while not done.wait(_lease().total_seconds() / 4):
+            lease = timezone.now() + _lease()
             with suppress(OperationalError, InterfaceError):
-                job.leased_until = lease if _still_leased(job).update(leased_until=lease) else job.leased_until
+                if _still_leased(*held).update(leased_until=lease):
+                    for job in held:
+                        job.leased_until = lease
             connection.close()
 
     thread = threading.Thread(target=renew, name="lease", daemon=True)
@@ -202,6 +157,10 @@ def retry_later(job: Job, *, count_attempt: bool = True, seconds: float | None =
     pause = max(2**job.attempts, seconds or 0)
     retry = {"leased_until": None, "due_at": timezone.now() + timedelta(seconds=pause)}
     _still_leased(job).update(**retry, attempts=F("attempts") if count_attempt else job.attempts - 1)
+
+
+def _lease() -> timedelta:
+    return timedelta(seconds=min(settings.PROCLIB_JOB_LEASE_SECONDS, _LONGEST_LEASE_SECONDS))
 
 
 def _still_leased(*held: Job) -> QuerySet[Job]:

@@ -1,9 +1,8 @@
-"""Runs background jobs: the handler for each kind, retries, and periodic upkeep."""
+"""The Celery task that runs and retries every kind of background job, and periodic upkeep."""
 
 import logging
 import traceback
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Collection
 
 from celery import shared_task
 from django.conf import settings
@@ -15,6 +14,7 @@ from orgchart.models import Team
 from procedures_app import jobs
 from procedures_app.disk import is_disk_full
 from procedures_app.erasing.contents import has_expired_runs
+from procedures_app.job_kinds import KINDS, MODEL, MOST_ATTEMPTS, RECEIVER, kinds_waiting_on
 from procedures_app.language_model import TryLater
 from procedures_app.learning.guides.reading import queue_unread_runs
 from procedures_app.learning.requests.embedding import has_requests_to_embed, queue_embedding
@@ -30,62 +30,13 @@ from procedures_app.runs.outcome import mark_failed
 from procedures_app.runs.search.indexing import queue_unindexed_runs
 from procedures_app.webhooks.delivering import delete_old_deliveries, resume_deliveries
 
-RUN_JOB, RUN_MODEL_JOB = "proclib.run_job", "proclib.run_model_job"
 _JOBS_PER_BATCH = 100
-_IS_MODEL_JOB = Q(kind__in=jobs.MODEL_KINDS)
-
-# Each handler takes the subjects of several jobs of one team, and may return those that it had no time for.
-_BATCH_HANDLERS = {
-    "learn": "procedures_app.tasks._learn",
-    "relearn": "procedures_app.learning.workflows.relearn.reread_runs",
-    "score": "procedures_app.outcomes.scoring.score_runs",
-    "learn_requests": "procedures_app.learning.requests.learning.learn_requests",
-    "forget": "procedures_app.erasing.forget.forget_runs",
-    "draft": "procedures_app.tasks._draft",
-    "guide": "procedures_app.learning.guides.reading.read_runs",
-    "index": "procedures_app.runs.search.indexing.index_runs",
-}
-# Each handler takes one job's subject. Any handler may be called again for the same subject.
-_HANDLERS = {
-    "regroup": "procedures_app.learning.workflows.relearn.regroup_team",
-    "share": "procedures_app.learning.workflows.across_projects.share_workflows",
-    "routines": "procedures_app.learning.workflows.routines.refresh_routines",
-    "guide_changed": "procedures_app.learning.guides.rebuilding.follow_change",
-    "project_guide": "procedures_app.learning.guides.rebuilding.rebuild_for_project",
-    "agent_guide": "procedures_app.learning.guides.rebuilding.rebuild_for_agent",
-    "team_guide": "procedures_app.learning.guides.rebuilding.rebuild_for_team",
-    "suggest": "procedures_app.outcomes.suggestions.refreshing.refresh_suggestions",
-    "effect": "procedures_app.outcomes.effect.counting.count_effect",
-    "uncovered": "procedures_app.outcomes.effect.uncovered.find_uncovered",
-    "review": "procedures_app.outcomes.suggestions.refreshing.review_team",
-    "embed": "procedures_app.serving.vectors.store_missing",
-    "embed_requests": "procedures_app.learning.requests.embedding.embed_requests",
-    "write": "procedures_app.learning.writing.by_model.write_next",
-    "rehearse": "procedures_app.outcomes.rehearsal.by_model.rehearse_draft",
-    "infer": "procedures_app.learning.workflows.inferring.ask_the_model",
-    "trace": "procedures_app.runs.trace_runs.finish_trace",
-    "expire": "procedures_app.erasing.contents.erase_expired",
-    "compact": "procedures_app.runs.search.compacting.start_compacting",
-    "compact_more": "procedures_app.runs.search.compacting.go_on_compacting",
-    "deliver": "procedures_app.webhooks.delivering.deliver_due",
-}
 _log = logging.getLogger(__name__)
 
 
-@shared_task(name=RUN_JOB, ignore_result=True)
+@shared_task(name="proclib.run_job", ignore_result=True)
 def run_job(job_id: int) -> None:
     _run_in_batch(job_id)
-
-
-@shared_task(name=RUN_MODEL_JOB, ignore_result=True)
-def run_model_job() -> None:
-    """Run the job that has waited longest for the model.
-
-    The message names no job. It is sent again and again while the model is busy, and each copy would give that job's
-    team another turn.
-    """
-    if job_id := _next(_IS_MODEL_JOB):
-        _run_in_batch(job_id)
 
 
 def _run_in_batch(job_id: int) -> list[Job]:
@@ -93,20 +44,22 @@ def _run_in_batch(job_id: int) -> list[Job]:
     job = jobs.claim(job_id)
     if job is None:
         return []
-    if job.attempts > jobs.most_attempts(job):
-        _give_up(job, "it stopped or timed out each time")
-        return [job]
-    batch = [job, *jobs.claim_more_like(job, _JOBS_PER_BATCH - 1)] if job.kind in _BATCH_HANDLERS else [job]
-    return _attempt(batch)
+    if (kind := KINDS.get(job.kind)) is None:
+        jobs.keep_as_failed(job, "The worker does not know this kind of job. It may be of another version.")
+    elif job.attempts > kind.most_attempts:
+        _give_up(job, kind.most_attempts, "it stopped or timed out each time")
+    else:
+        return _attempt([job, *jobs.claim_more_like(job, _JOBS_PER_BATCH - 1)] if kind.is_batched else [job])
+    return [job]
 
 
 def _attempt(batch: list[Job]) -> list[Job]:
     job = batch[0]
     try:
-        with jobs.renewing(job) if job.kind in jobs.MODEL_KINDS else nullcontext():
+        with jobs.renewing(*batch):
             left = _handle(job.kind, [each.subject for each in batch])
     except TryLater as pause:
-        if pause.counts_as_attempt and job.attempts >= jobs.MOST_MODEL_ATTEMPTS:
+        if pause.counts_as_attempt and job.attempts >= KINDS[job.kind].most_attempts:
             jobs.keep_as_failed(job, f"The worker gave up after {job.attempts} tries. {pause}")
         else:
             jobs.retry_later(job, count_attempt=pause.counts_as_attempt, seconds=pause.seconds)
@@ -125,10 +78,10 @@ def _attempt(batch: list[Job]) -> list[Job]:
         # The error's own message may quote a run, so only its type and place are logged.
         place = "".join(traceback.format_tb(error.__traceback__))
         _log.error("Job %s %s raised %s\n%s", job.kind, job.subject, type(error).__name__, place)
-        if job.attempts < jobs.MOST_ATTEMPTS:
+        if job.attempts < MOST_ATTEMPTS:
             jobs.retry_later(job)
         else:
-            _give_up(job, f"it raised {type(error).__name__}")
+            _give_up(job, job.attempts, f"it raised {type(error).__name__}")
     else:
         jobs.put_back(*(each for each in batch if each.subject in left))
         batch = [each for each in batch if each.subject not in left]
@@ -137,14 +90,15 @@ def _attempt(batch: list[Job]) -> list[Job]:
 
 
 def _handle(kind: str, subjects: list[int]) -> list[int]:
-    if kind in _BATCH_HANDLERS:
-        return import_string(_BATCH_HANDLERS[kind])(subjects) or []
-    import_string(_HANDLERS[kind])(*subjects)
+    handler = import_string(f"procedures_app.{KINDS[kind].handler}")
+    if KINDS[kind].is_batched:
+        return handler(subjects) or []
+    handler(*subjects)
     return []
 
 
-def _give_up(job: Job, why: str) -> None:
-    reason = f"The worker gave up after {min(job.attempts, jobs.most_attempts(job))} tries: {why}."
+def _give_up(job: Job, tries: int, why: str) -> None:
+    reason = f"The worker gave up after {tries} tries: {why}."
     if job.kind == "learn":  # Its run shows the failure, and is retried from there.
         mark_failed(job.subject, reason)
         jobs.finish(job)
@@ -152,20 +106,19 @@ def _give_up(job: Job, why: str) -> None:
         jobs.keep_as_failed(job, reason)
 
 
-def run_due_jobs(team_id: int | None = None, after_each: Callable[[Job], object] = lambda job: None) -> None:
-    """Run the due jobs in this process. They are leased as usual, so this is safe beside a running worker.
+def run_due_jobs(
+    team_id: int | None = None, after_each: Callable[[Job], object] = lambda job: None, *, leave: Collection[str] = ()
+) -> None:
+    """Run the due jobs in this process, except the kinds to `leave`. Leases make this safe beside a running worker.
 
     A command that works for one team leaves its webhooks to the worker, which has the settings for them.
     """
-    scope = Q() if team_id is None else Q(team_id=team_id) & ~Q(kind=jobs.DELIVERY_KIND)
-    while job_id := _next(scope & ~_IS_MODEL_JOB) or _next(scope & _IS_MODEL_JOB):
+    scope = Q() if team_id is None else Q(team_id=team_id) & ~Q(kind__in=kinds_waiting_on(RECEIVER))
+    scope &= ~Q(kind__in=leave)
+    is_slow = Q(kind__in=kinds_waiting_on(MODEL))
+    while job_id := _next(scope & ~is_slow) or _next(scope & is_slow):
         for job in _run_in_batch(job_id):
             after_each(job)
-
-
-def due_deliveries() -> list[int]:
-    """Return the ids of the webhook delivery jobs that are due, to pass to `run_job`."""
-    return list(jobs.due().filter(kind=jobs.DELIVERY_KIND).order_by("due_at", "id").values_list("pk", flat=True))
 
 
 def _next(which: Q) -> int | None:

@@ -21,7 +21,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -186,6 +186,14 @@ def postgres_template(server):
     return name
 
 
+@contextmanager
+def copy_of_database(url):
+    """The URL of a copy of a PostgreSQL database that nothing is connected to."""
+    with ExitStack() as cleanup:
+        name = f"proclib_copy_{uuid.uuid4().hex}"
+        yield _new_database(os.environ["DATABASE_URL"], name, urlsplit(url).path.lstrip("/"), cleanup)
+
+
 def _new_database(server, name, template, cleanup):
     _on_postgres(server, f"CREATE DATABASE {name} TEMPLATE {template}")
     cleanup.callback(_on_postgres, server, f"DROP DATABASE {name} WITH (FORCE)")
@@ -203,5 +211,5 @@ def _drop_queue(url, name):
     import redis
 
     with redis.Redis.from_url(url) as server:
-        for queue in name, f"{name}.model":
+        for queue in name, f"{name}.waiting":
             server.delete(queue, f"_kombu.binding.{queue}")

@@ -2,25 +2,46 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from orgchart.errors import Invalid
 from procedures_app import jobs, tasks
+from procedures_app.job_kinds import KINDS, MODEL, MOST_ATTEMPTS, RECEIVER
+from procedures_app.job_sending import Outbox
 from procedures_app.models import Job, Run, RunContent, TeamSettings
 from procedures_app.team_settings import change_settings
 from tests.admin.conftest import logged_in
 from tests.cast import Api, run
 
 
-def crash(run_pk):
-    raise ValueError("a customer's words")
+def crash(kind, subjects, handle=tasks._handle):
+    if kind in ("learn", "review"):
+        raise ValueError("a customer's words")
+    return handle(kind, subjects)
 
 
-def test_a_job_is_claimed_once_until_its_lease_ends(team):
-    jobs.enqueue(team.pk, "learn", 1)
-    (pk,) = jobs.take_to_send()
-    assert (jobs.take_to_send(), bool(jobs.claim(pk)), jobs.claim(pk)) == ([], True, None)
+def sent(outbox=None):
+    return [pk for pk, _ in (outbox or Outbox()).take()]
+
+
+def test_every_kind_has_its_handler():
+    assert all(callable(import_string(f"procedures_app.{kind.handler}")) for kind in KINDS.values())
+
+
+def test_a_job_of_an_unknown_kind_is_kept_as_failed(team):
+    jobs.enqueue(team.pk, "from_the_future", 1)
+    tasks.run_job(*sent())
+    assert "another version" in Job.objects.get(is_given_up=True).problem
+
+
+@pytest.mark.parametrize("kind", ["learn", "write", "deliver"])
+def test_a_job_is_claimed_once_until_its_lease_ends(team, kind):
+    jobs.enqueue(team.pk, kind, 1)
+    (pk,) = sent(outbox := Outbox())
+    assert (sent(), bool(jobs.claim(pk)), jobs.claim(pk), sent()) == ([], True, None, [])
+    assert Job.objects.get().leased_until < timezone.now() + timedelta(minutes=1)
     Job.objects.update(leased_until=timezone.now())
-    assert (jobs.take_to_send(), jobs.claim(pk).attempts) == ([pk], 2)
+    assert (sent(outbox), jobs.claim(pk).attempts) == ([pk], 2)
 
 
 def test_work_asked_for_again_while_it_runs_is_done_again(team):
@@ -32,36 +53,51 @@ def test_work_asked_for_again_while_it_runs_is_done_again(team):
     assert not Job.objects.exists()
 
 
-def test_one_teams_backlog_does_not_hold_back_anothers_job(team, outsider):
-    for subject in range(200):
-        jobs.enqueue(team.pk, "learn", subject)
-    jobs.enqueue(outsider.team_id, "learn", 999)
-    sent = jobs.take_to_send()
-    assert Job.objects.get(subject=999).pk in sent
-    assert len(sent) < 100
+@pytest.mark.parametrize(("kind", "most"), [("learn", 1), ("suggest", 25)])
+def test_one_teams_backlog_does_not_hold_back_anothers_job(team, outsider, kind, most):
+    jobs.enqueue_many(team.pk, kind, range(200))
+    jobs.enqueue(outsider.team_id, kind, 999)
+    chosen = sent()
+    assert (Job.objects.get(subject=999).pk in chosen, len(chosen), sent()) == (True, most + 1, [])
 
 
-def test_teams_take_turns_at_the_model_however_many_messages_wait(team, outsider, monkeypatch):
-    turns = []
+def test_the_next_batch_is_sent_as_soon_as_a_worker_has_claimed_one(team):
+    jobs.enqueue_many(team.pk, "learn", range(30))
+    jobs.claim_more_like(jobs.claim(*sent()), 9)
+    assert Job.objects.get(pk__in=sent()).subject == 10
+
+
+def test_each_worker_has_places_for_the_model_and_others_for_webhooks(team):
+    jobs.enqueue_many(team.pk, "infer", range(9))
+    jobs.enqueue_many(team.pk, "deliver", range(9))
+    taken = dict((first := Outbox()).take())
+    assert list(taken.values()) == [MODEL, *[RECEIVER] * 4]
+    *_, delivery = map(jobs.claim, taken)
+    assert (sent(first), len({*sent(Outbox())} - {*taken})) == ([], 5)
+    jobs.finish(delivery)
+    assert [service for _, service in first.take()] == [RECEIVER]
+
+
+def test_teams_take_turns_at_the_model(team, outsider, monkeypatch):
+    turns, outbox = [], Outbox()
 
     def write(kind, subjects):
         turns.extend(subjects)
-        jobs.enqueue(*subjects, kind, *subjects)
+        jobs.enqueue_once(*subjects, kind, *subjects)
         return []
 
     monkeypatch.setattr(tasks, "_handle", write)
     for team_id in team.pk, outsider.team_id:
         jobs.enqueue(team_id, "write", team_id)
-    assert (jobs.take_to_send(), len(jobs.take_to_send_for_the_model())) == ([], 2)
     for _ in range(4):
-        tasks.run_model_job()
+        tasks.run_job(*sent(outbox))
     assert turns == [team.pk, outsider.team_id] * 2
 
 
 def test_a_run_that_always_crashes_the_extractor_ends_failed_and_is_not_quoted(api, monkeypatch):
-    monkeypatch.setitem(tasks._BATCH_HANDLERS, "learn", f"{__name__}.crash")
+    monkeypatch.setattr(tasks, "_handle", crash)
     api("report").post("/runs", run())
-    for _ in range(jobs.MOST_ATTEMPTS):
+    for _ in range(MOST_ATTEMPTS):
         assert Run.objects.get().status == "pending"
         Job.objects.update(due_at=timezone.now())
         tasks.run_due_jobs()
@@ -82,7 +118,7 @@ def test_contents_go_after_the_retention_time_and_evidence_stays(api):
 
 
 def work_until_given_up():
-    for _ in range(jobs.MOST_ATTEMPTS):
+    for _ in range(MOST_ATTEMPTS):
         Job.objects.update(due_at=timezone.now())
         tasks.run_due_jobs()
 
@@ -90,7 +126,7 @@ def work_until_given_up():
 def test_a_failed_job_is_kept_shown_to_its_team_and_can_be_retried(owner, outsider, client, monkeypatch):
     jobs.enqueue(owner.team_id, "review", owner.team_id)
     with monkeypatch.context() as patch:
-        patch.setitem(tasks._HANDLERS, "review", f"{__name__}.crash")
+        patch.setattr(tasks, "_handle", crash)
         work_until_given_up()
     assert client.get("/health").json()["backlog"] == {"jobs": 0, "failed": 1, "oldest_seconds": 0}
     ours, theirs = logged_in(owner), logged_in(outsider)

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 _POLL_SECONDS = 0.1
 
 
-def model_queue() -> str:
-    return f"{settings.PROCLIB_QUEUE}.model"
+def waiting_queue() -> str:
+    """The queue of the jobs that wait on a language model or on a webhook's receiver."""
+    return f"{settings.PROCLIB_QUEUE}.waiting"
 
 
 def check_url() -> None:
@@ -75,7 +76,7 @@ def prepare(app: "Celery") -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         _discard_if_damaged()
         with app.connection_for_write() as connection:
-            for queue in settings.PROCLIB_QUEUE, model_queue():
+            for queue in settings.PROCLIB_QUEUE, waiting_queue():
                 connection.default_channel.queue_declare(queue)  # type: ignore[attr-defined]
 
 

@@ -1,4 +1,4 @@
-"""The worker's second thread. It sends due jobs to Celery, writes the heartbeat and queues periodic upkeep."""
+"""The worker's thread that sends due jobs to Celery, writes the heartbeat and queues periodic upkeep."""
 
 import logging
 import time
@@ -8,7 +8,7 @@ from celery import Celery
 from django.conf import settings
 from django.db import connection
 
-from procedures_app import jobs, language_model, tasks
+from procedures_app import job_sending, tasks
 from procedures_app.monitoring import health
 from proclib.processes import broker
 
@@ -24,7 +24,8 @@ class Dispatcher:
         self._app = app
         self._broker = app.connection_for_write()
         self._broker_is_up = False
-        self._last_sent = 0.0
+        self._outbox = job_sending.Outbox()
+        self._pause = _BUSY_PAUSE
         self._next: dict[Callable[[], object], float] = {}
         self._failing: set[str] = set()
 
@@ -36,7 +37,8 @@ class Dispatcher:
             self._every(health.BEAT_SECONDS, self._prune_the_broker)
             if not self._survive(self._send_jobs):
                 time.sleep(_PAUSE_AFTER_FAILING)
-            time.sleep(_BUSY_PAUSE if time.monotonic() - self._last_sent < 1 else _IDLE_PAUSE)
+            time.sleep(self._pause)
+            self._pause = min(2 * self._pause, _IDLE_PAUSE)
 
     def _every(self, seconds: float, step: Callable[[], object]) -> None:
         if time.monotonic() >= self._next.get(step, 0):
@@ -62,22 +64,19 @@ class Dispatcher:
         try:
             if not self._broker_is_up:
                 self._touch_the_broker()
-                jobs.forget_sent()
+                job_sending.forget_sent()
                 self._broker_is_up = True
                 self._next.pop(self._beat, None)
-            for job_id in jobs.take_to_send():
-                self._send(tasks.RUN_JOB, [job_id], settings.PROCLIB_QUEUE)
-            for _ in jobs.take_to_send_for_the_model():
-                # With no model, nothing reads the model's queue, and a job that is left over ends at once.
-                queue = broker.model_queue() if language_model.is_configured() else settings.PROCLIB_QUEUE
-                self._send(tasks.RUN_MODEL_JOB, [], queue)
+            for job_id, service in self._outbox.take():
+                self._send(job_id, broker.waiting_queue() if service else settings.PROCLIB_QUEUE)
         except Exception:
             self._drop_the_broker()
             raise
 
-    def _send(self, task: str, arguments: list[int], queue: str) -> None:
-        self._app.send_task(task, arguments, queue=queue, connection=self._broker, retry=False, ignore_result=True)
-        self._last_sent = time.monotonic()
+    def _send(self, job_id: int, queue: str) -> None:
+        task = tasks.run_job.name
+        self._app.send_task(task, [job_id], queue=queue, connection=self._broker, retry=False, ignore_result=True)
+        self._pause = _BUSY_PAUSE
 
     def _beat(self) -> None:
         if self._broker_is_up and not self._survive(self._touch_the_broker):

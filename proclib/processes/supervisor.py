@@ -22,15 +22,16 @@ _LONGEST_PAUSE = 5
 _log = logging.getLogger("proclib.supervisor")
 
 
-def become_supervisor(*, web: tuple[str, int, int] | None, worker: bool, model: bool, greeting: str) -> NoReturn:
+def become_supervisor(
+    *, web: tuple[str, int, int] | None, worker: bool, greeting: str, model: bool = False
+) -> NoReturn:
     """Replace this process, keeping its id, with one that has not loaded Django and so needs little memory.
 
     `web` is the address, the port and the count of processes. The greeting is printed once the web server answers.
-    With `model`, the worker has a second process for the language model's queue.
     """
     sys.stdout.flush()
     sys.stderr.flush()
-    plan = json.dumps({"web": web, "worker": worker, "model": model, "greeting": greeting})
+    plan = json.dumps({"web": web, "worker": worker, "greeting": greeting})
     os.execve(sys.executable, [*RUN_MODULE, __name__], {**os.environ, _PLAN: plan})
 
 
@@ -79,14 +80,13 @@ def _answers(address: str, port: int) -> bool:
     return False
 
 
-def _supervise(web: tuple[str, int, int] | None, worker: bool, model: bool, greeting: str) -> None:
+def _supervise(web: tuple[str, int, int] | None, worker: bool, greeting: str) -> None:
     stops: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Ignored under nohup.
             signal.signal(number, lambda received, _: stops.append(received))
     children = [_Child("web server", "web", *web)] if web else []
     children += [_Child("worker", "celery_worker")] if worker else []
-    children += [_Child("model's worker", "celery_worker", "model")] if worker and model else []
     try:
         while web and not stops and not _answers(*web[:2]):
             if children[0].process.poll() is not None:

@@ -64,7 +64,7 @@ def test_dead_processes_come_back_and_none_outlives_a_killed_supervisor(live):
     assert live.printed("Login") != "admin@example.com"
     assert learned(client, "before")
 
-    assert len(live.children("celery_worker")) == 1  # With no model, there is no worker for it.
+    assert len(live.children("celery_worker")) == 1
     first = live.children()
     for kind in ("celery_worker", "web"):
         live.children(kind)[0].kill()
@@ -135,6 +135,10 @@ def test_serve_keeps_its_port_from_when_it_finds_it_free_and_a_second_one_says_s
             assert (second.returncode, second.stdout, len(second.stderr.splitlines())) == (1, "", 1)
             assert f"Port {live.port} is already in use" in second.stderr
             first.send_signal(signal.SIGCONT)
+            live.process = first
+            wait_for(lambda: live.children("web") and live.web_processes())
+            with pytest.raises(OSError, match="in use"):  # A web process that then failed to listen would panic.
+                socket.create_server(("127.0.0.1", live.port)).close()
             assert any("Ctrl-C" in line for line in first.stdout)
         finally:
             first.send_signal(signal.SIGCONT)

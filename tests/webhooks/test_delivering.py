@@ -12,6 +12,7 @@ from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from procedures_app import jobs, tasks
+from procedures_app.job_kinds import MOST_ATTEMPTS
 from procedures_app.models import Job, WebhookDelivery
 from procedures_app.webhooks.managing import delete_webhook, send_test
 from tests.cast import published
@@ -118,7 +119,7 @@ def test_an_answer_that_is_not_http_is_a_failed_try(hook, receiver, said):
 
 def test_deliveries_go_on_however_often_the_worker_dies(hook, owner):
     send_test(owner, hook.row.pk)
-    for _ in range(jobs.MOST_ATTEMPTS):
+    for _ in range(MOST_ATTEMPTS):
         jobs.claim(Job.objects.get(kind="deliver").pk)
         Job.objects.update(leased_until=timezone.now())
     tasks.run_due_jobs()

@@ -26,10 +26,6 @@ _SHARE_OF_THE_LEASE = 0.25
 _FIRST_RULES_WITH_EPISODES = 2
 
 
-def learn_from_run(run_pk: int) -> None:
-    learn_from_runs([run_pk])
-
-
 def learn_from_runs(run_pks: Iterable[int], *, in_place: bool = False) -> list[int]:
     """Learn from runs that all belong to one team. Return the keys of those that there was no time for.
 

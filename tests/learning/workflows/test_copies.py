@@ -7,7 +7,7 @@ from procedures_app import tasks
 from procedures_app.core.transcripts.reading import read_report
 from procedures_app.erasing.runs import erase_one_run
 from procedures_app.learning.workflows.evidence import evidence_of
-from procedures_app.learning.workflows.learn import learn_from_run
+from procedures_app.learning.workflows.learn import learn_from_runs
 from procedures_app.models import Procedure, Run
 from procedures_app.runs.intake import report_run
 from procedures_app.runs.outcome import label_run
@@ -20,7 +20,7 @@ def learn_copy(team):
     def learn_copy(data, original):
         copy, _ = report_run(operator(team), read_report(data))
         Run.objects.filter(pk=copy.pk).update(copy_of=original, copied_calls=original.calls)
-        learn_from_run(copy.pk)
+        learn_from_runs([copy.pk])
         return copy
 
     return learn_copy

@@ -2,7 +2,7 @@ from orgchart.actor import operator
 from procedures_app.core.text.words import terms
 from procedures_app.erasing.forget import forget_runs
 from procedures_app.learning.workflows.evidence import evidence_of
-from procedures_app.learning.workflows.learn import learn_from_run
+from procedures_app.learning.workflows.learn import learn_from_runs
 from procedures_app.lifecycle.edit import edit
 from procedures_app.models import Evidence, EvidenceTotals, Procedure, Run, RunCluster, RunContent
 from procedures_app.runs.outcome import label_run
@@ -43,6 +43,6 @@ def test_an_erased_run_can_still_be_relabelled(learn, team):
     learn(refund("a"))
     learn(refund("b"))
     erase_all()
-    learn_from_run(label_run(operator(team), "b", False).pk)
+    learn_from_runs([label_run(operator(team), "b", False).pk])
     shown = evidence_of(Procedure.objects.get())
     assert (shown["runs"], shown["failed_runs"]) == (1, 1)

@@ -9,7 +9,7 @@ from orgchart.actor import operator
 from orgchart.models import Agent
 from procedures_app.core.transcripts.reading import read_report
 from procedures_app.learning.workflows.evidence import evidence_of
-from procedures_app.learning.workflows.learn import learn_from_run
+from procedures_app.learning.workflows.learn import learn_from_runs
 from procedures_app.lifecycle.delete import delete
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.restore import restore
@@ -35,7 +35,7 @@ def test_learning_again_changes_nothing(learn):
     first = learn(refund("a"))
     learn(refund("b", "Refund my broken lamp"))
     before = Procedure.objects.get()
-    learn_from_run(first.pk)
+    learn_from_runs([first.pk])
     after = Procedure.objects.get()
     assert (after.revision, evidence_of(after)["runs"]) == (before.revision, 2)
 
@@ -62,7 +62,7 @@ def test_relabelling_withdraws_evidence_and_gives_it_back(learn, owner, team):
     learn(refund("a"))
     second = learn(refund("b"))
     for success, counts in ((False, (1, 1)), (True, (2, 0))):
-        learn_from_run(label_run(operator(team), "b", success).pk)
+        learn_from_runs([label_run(operator(team), "b", success).pk])
         second.refresh_from_db()
         shown = evidence_of(Procedure.objects.get())
         assert (shown["runs"], shown["failed_runs"]) == counts
@@ -156,7 +156,7 @@ def test_workers_side_by_side_make_no_twins(team):
 
     def work(pk):
         try:
-            learn_from_run(pk)
+            learn_from_runs([pk])
         finally:
             connection.close()
 

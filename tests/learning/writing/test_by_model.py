@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from procedures_app import jobs, tasks
+from procedures_app.job_kinds import MODEL
 from procedures_app.language_model import allowance
 from procedures_app.learning.guides import rebuilding
 from procedures_app.learning.writing import exchange
@@ -124,7 +125,7 @@ def test_a_wrong_key_shows_as_failed_work_and_uses_up_no_brief(model, unlearned,
     model.writes = lambda prompt: (401, {}, {"Retry-After": "0"})
     unlearned.report(3)
     assert len(model.asked) == 1
-    for _ in range(jobs.MOST_MODEL_ATTEMPTS):
+    for _ in range(MODEL.most_attempts):
         unlearned.report(1)
         without_waiting()
     assert "PROCLIB_LLM_API_KEY" in jobs.failed_jobs(owner).get().problem
