@@ -5,11 +5,14 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
 from orgchart import rate_limit
+from orgchart.errors import Overloaded
 from procedures_app.models import Run
 from proclib.client import Client, connection, sender
 from proclib.client.commands import report
@@ -45,7 +48,7 @@ def test_it_is_off_by_default(api, settings, tmp_path):
 
     settings.PROCLIB_RATE_LIMIT = PROCLIB_RATE_LIMIT
     assert set(statuses(api(), 20)) == {200}
-    assert not (tmp_path / "rate_limit.sqlite3").exists()
+    assert not (tmp_path / "rate_limits").exists()
 
 
 @pytest.mark.parametrize("interface", REQUESTS)
@@ -85,8 +88,20 @@ def test_two_processes_share_the_count(api, clock, tmp_path):
     assert statuses(caller, 1) == [429]
 
 
+def test_requests_at_once_get_exactly_a_minutes_worth(settings):
+    settings.PROCLIB_RATE_LIMIT = 700  # A minute is no multiple of its share.
+
+    def is_let_in(_):
+        with suppress(Overloaded):
+            rate_limit.count_request("key")
+            return True
+
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(is_let_in, range(900))).count(True) == 700
+
+
 def test_agents_are_served_when_the_counts_cannot_be_kept(api, tmp_path, caplog):
-    (tmp_path / "rate_limit.sqlite3").write_text("This is no database.")
+    (tmp_path / "rate_limits").write_text("This is no folder.")
     assert statuses(api(), 3) == [200, 200, 200]
     assert caplog.text.count("The rate limit is not applied") == 1
 
