@@ -16,7 +16,7 @@ _HEADER = """# Commands
 <!-- Made from each command's help. Change the help, and run `python -m docs.commands`. -->
 
 Run them as `proclib COMMAND`, or in a clone as `uv run proclib COMMAND`.
-[Configuration](configuration.md#commands) says where each can run, and which page explains it.
+[Configuration](configuration.md#commands) says where each can run.
 """
 
 

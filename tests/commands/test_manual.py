@@ -39,7 +39,7 @@ def test_the_command_reference_is_what_the_commands_say_of_themselves():
 def test_every_link_leads_to_a_file_and_a_heading():
     links = [(page.name, *link) for page in [ROOT / "README.md", *PAGES] for link in links_in(page)]
     anchors = {page: anchors_in(page) for page in PAGES}
-    assert ("README.md", ROOT / "docs/lessons.md", "figures") in links
+    assert ("README.md", ROOT / "docs/benchmarks.md", "lessons") in links
     assert [link for link in links if not link[1].exists() or (link[2] and link[2] not in anchors[link[1]])] == []
 
 
