@@ -7,7 +7,9 @@ from typing import NamedTuple
 from django.db.models import OuterRef, Q, Subquery
 
 from orgchart.batches import batches
-from procedures_app.core.learning.tally import changed_by
+from procedures_app.core.learning.facts import MetError
+from procedures_app.core.learning.keys import kind_in
+from procedures_app.core.learning.tally import Tally, changed_by
 from procedures_app.core.learning.write.draft import with_example
 from procedures_app.models import Evidence, EvidenceTotals, Run
 from procedures_app.models.learning.evidence import SESSION
@@ -92,7 +94,7 @@ def set_matched_procedures(run_pks: Iterable[int]) -> None:
 
 
 def _recount(totals: EvidenceTotals, removed: list[Contribution], added: list[Contribution], runs: list[int]) -> None:
-    had = totals.successes.get("run", 0) + totals.failures.get("run", 0)
+    had = Tally(totals.successes).runs + Tally(totals.failures).runs
     for succeeded, field in ((True, "successes"), (False, "failures")):
         changes = Counter(key for each in added if each.succeeded == succeeded for key in each.facts)
         changes.subtract(key for each in removed if each.succeeded == succeeded for key in each.facts)
@@ -110,8 +112,8 @@ def _recount(totals: EvidenceTotals, removed: list[Contribution], added: list[Co
             totals.examples = with_example(totals.examples, text)
     for each in added:
         totals.examples = with_example(totals.examples, each.example) if each.succeeded else totals.examples
-    totals.runs = totals.successes.get("run", 0)
+    totals.runs = Tally(totals.successes).runs
     totals.edition += 1
     every = 1 if had < _ALWAYS_REWRITTEN else had // 10
-    has_error = any(key.startswith("error") for each in added for key in each.facts)
+    has_error = any(kind_in(key) == MetError.kind for each in added for key in each.facts)
     totals.is_stale |= bool(removed) or has_error or (had + len(added)) // every > had // every

@@ -14,6 +14,7 @@ from procedures_app import jobs
 from procedures_app.core.documents.document import slugify_name
 from procedures_app.core.documents.scrubbing import Scrubber, without_words
 from procedures_app.core.learning.forgetting import ERASED, words_in
+from procedures_app.core.learning.keys import without_kind
 from procedures_app.library import change, learned
 from procedures_app.library.learned_requests import forget_requests_holding
 from procedures_app.models import (
@@ -132,7 +133,7 @@ def drop_quotes(procedure_id: int, words: Collection[str]) -> None:
         return not words_in([json.dumps(value, ensure_ascii=False).replace("\\t", " ")]).isdisjoint(words)
 
     for claims in EvidenceTotals.objects.filter(pk=procedure_id).values_list("claims", flat=True):
-        kept = {text: claim for text, claim in claims.items() if not holds([text, claim[0].partition("\t")[2]])}
+        kept = {text: claim for text, claim in claims.items() if not holds([text, without_kind(claim[0])])}
         EvidenceTotals.objects.filter(pk=procedure_id).update(claims=kept)
     for suggestion in Suggestion.objects.filter(procedure=procedure_id, dismissed=False, proposal=None):
         if holds([suggestion.message, suggestion.change]):

@@ -24,7 +24,9 @@ from orgchart.actor import Actor
 from orgchart.errors import NotFound
 from orgchart.json_search import has_item
 from procedures_app import visibility
-from procedures_app.core.learning.tally import fact
+from procedures_app.core.learning.facts import Ran
+from procedures_app.core.learning.keys import Fact
+from procedures_app.core.outcomes.following import Added, Did, key_of
 from procedures_app.learning.workflows.evidence import evidence_of
 from procedures_app.models import Effect, Procedure, RunDraft, RunScore, Use, VersionTotals
 from procedures_app.trials.counting import runs_by_arm
@@ -54,7 +56,7 @@ def counted_runs(actor: Actor, name: str) -> CountedRuns:
         return _in_evidence(actor, procedure, path)
     if found := re.fullmatch(r"(steps|pitfalls|verification|suggested_pitfalls)/([0-9]{1,9})", path):
         return _supporting(procedure, found[1], int(found[2]))
-    if found := re.fullmatch(r"version/([0-9]{1,9})(?:/(said|with|without)(?:/(done|added)/(.+))?)?", path):
+    if found := re.fullmatch(r"version/([0-9]{1,9})(?:/(said|with|without)(?:/done/([0-9]{1,9})|/added/(.+))?)?", path):
         return _scored(procedure, int(found[1]), *found.groups()[1:])
     if found := re.fullmatch(r"hit/(\w+/(before|after))", path):
         counted = Effect.objects.filter(pk=procedure.pk).values_list("hit_runs", flat=True).first() or {}
@@ -101,24 +103,22 @@ def _supporting(procedure: Procedure, part: str, index: int) -> CountedRuns:
     raise NotFound(_NO_SUCH_COUNT)
 
 
-def _scored(procedure: Procedure, number: int, side: str | None, kind: str | None, subject: str | None) -> CountedRuns:
-    """Select the runs that count for a version. `side`, `kind` and `subject` are the rest of the count's path."""
+def _scored(procedure: Procedure, number: int, side: str | None, index: str | None, tool: str | None) -> CountedRuns:
+    """Select the runs that count for a version. `side`, `index` and `tool` are the rest of the count's path."""
     run_scores = RunScore.objects.filter(
         run=OuterRef("pk"), version_totals__procedure=procedure, version_totals__number=number
     )
-    run_scores = run_scores.filter(_having("run", prefix="said " * (side == "said")))
+    run_scores = run_scores.filter(_having(Ran(), self_reported=side == "said"))
     words = f"Runs that loaded version {number} of {procedure}"
     if number == VersionTotals.NOTHING_LOADED:
         words = f"Runs that did the workflow of {procedure} without it"
-    if kind and subject:
-        run_scores = (
-            run_scores.filter(_having(kind, subject)) if side == "with" else run_scores.exclude(_having(kind, subject))
-        )
-        thing = f"step {int(subject) + 1}" if kind == "done" and re.fullmatch("[0-9]{1,9}", subject) else f"`{subject}`"
+    if index or tool:
+        fact, thing = (Did(int(index)), f"step {int(index) + 1}") if index else (Added(str(tool)), f"`{tool}`")
+        run_scores = run_scores.filter(_having(fact)) if side == "with" else run_scores.exclude(_having(fact))
         words += f", {side} {thing}"
     return CountedRuns(Q(Exists(run_scores)), words + ", and gave their own outcome" * (side == "said") + ".")
 
 
-def _having(*parts: str, prefix: str = "") -> Q:
-    succeeded, failed = (has_item("facts", fact(prefix + outcome, *parts)) for outcome in ("success", "failure"))
-    return succeeded | failed
+def _having(fact: Fact, *, self_reported: bool = False) -> Q:
+    succeeded, failed = (key_of(fact, success=success, self_reported=self_reported) for success in (True, False))
+    return has_item("facts", succeeded) | has_item("facts", failed)

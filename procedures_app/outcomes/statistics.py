@@ -10,8 +10,8 @@ from pydantic.json_schema import SkipJsonSchema
 from orgchart.actor import Actor
 from procedures_app import visibility
 from procedures_app.core.documents.diffing import Change, compare
-from procedures_app.core.learning.tally import Tally
-from procedures_app.core.outcomes.following import added_tools, rate_of, with_and_without
+from procedures_app.core.learning.keys import Fact
+from procedures_app.core.outcomes.following import Added, Did, MadeCalls, OutcomeTally
 from procedures_app.core.outcomes.rates import ENOUGH_RUNS, Rate, median_of, wilson_interval
 from procedures_app.core.outcomes.suggestion_kinds import KINDS
 from procedures_app.models import DailyUses, Procedure, ProcedureVersion, VersionTotals, WriterProposal
@@ -89,10 +89,10 @@ def stats_of(actor: Actor, procedure_id: int) -> Stats:
     effect, savings = effect_of(procedure)
     return Stats(
         versions=[
-            _version(version, Tally(counts.get(version.number, {})), uses.get(version.pk, 0))
+            _version(version, counts.get(version.number, {}), uses.get(version.pk, 0))
             for version in visibility.versions_of(procedure).order_by("number")
         ],
-        without_procedure=_outcomes(Tally(counts.get(VersionTotals.NOTHING_LOADED, {}))),
+        without_procedure=_outcomes(counts.get(VersionTotals.NOTHING_LOADED, {})),
         effect=effect,
         savings=savings,
         suggestions=[
@@ -118,37 +118,38 @@ def canonical_rates(procedures: list[Any]) -> dict[int, Ended]:
     numbers = {each.pk: each.canonical.number for each in procedures if each.canonical}
     scores = VersionTotals.objects.filter(procedure__in=numbers, number__in=set(numbers.values()))
     return {
-        score.procedure_id: _ended(rate_of(Tally(score.counts), "run"))
+        score.procedure_id: _ended(OutcomeTally(score.counts).rate)
         for score in scores
         if score.number == numbers[score.procedure_id]
     }
 
 
-def _version(version: ProcedureVersion, tally: Tally, uses: int) -> VersionStats:
-    steps = enumerate(getattr(version.document, "steps", []))
+def _version(version: ProcedureVersion, counts: dict[str, int], uses: int) -> VersionStats:
+    steps, tally = enumerate(getattr(version.document, "steps", [])), OutcomeTally(counts)
     return VersionStats(
-        **dict(_outcomes(tally)),
+        **dict(_outcomes(counts)),
         number=version.number,
         status=version.status,
         uses=uses,
-        steps=[_followed(step.title, step.tools, tally, "done", str(index)) for index, step in steps if step.tools],
-        added_tools=[_followed(name, [name], tally, "added", name) for name in added_tools(tally)[:_ADDED_SHOWN]],
+        steps=[_followed(step.title, step.tools, tally, Did(index)) for index, step in steps if step.tools],
+        added_tools=[_followed(name, [name], tally, Added(name)) for name in tally.added_tools()[:_ADDED_SHOWN]],
     )
 
 
-def _outcomes(tally: Tally) -> Outcomes:
-    calls: Counter[int] = Counter()
-    for (number,), count in [*tally.of("success", "calls"), *tally.of("failure", "calls")]:
-        calls[int(number)] += count
-    said = _ended(rate_of(tally, "run", prefix="said "))
-    return Outcomes(**dict(_ended(rate_of(tally, "run"))), median_tool_calls=median_of(calls), self_reported=said)
+def _outcomes(counts: dict[str, int]) -> Outcomes:
+    tally, calls = OutcomeTally(counts), Counter[int]()
+    for each, count in [*tally.successes.of(MadeCalls).items(), *tally.failures.of(MadeCalls).items()]:
+        calls[each.number] += count
+    said = _ended(OutcomeTally(counts, self_reported=True).rate)
+    return Outcomes(**dict(_ended(tally.rate)), median_tool_calls=median_of(calls), self_reported=said)
 
 
-def _followed(title: str, tools: list[str], tally: Tally, *fact: str) -> Followed:
-    having, lacking = with_and_without(tally, *fact)
+def _followed(title: str, tools: list[str], tally: OutcomeTally, fact: Fact) -> Followed:
+    having, lacking = tally.with_and_without(fact)
     share = having.runs / (having.runs + lacking.runs) if having.runs or lacking.runs else None
     ended = {"with_it": _ended(having), "without_it": _ended(lacking)}
-    return Followed(fact="/".join(fact), title=title, tools=tools, done=having.runs, done_rate=share, **ended)
+    path = "/".join([fact.kind, *fact.parts()])
+    return Followed(fact=path, title=title, tools=tools, done=having.runs, done_rate=share, **ended)
 
 
 def _ended(rate: Rate) -> Ended:

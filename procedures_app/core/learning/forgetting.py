@@ -5,18 +5,20 @@ from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 
-from procedures_app.core.learning.tally import fact, wording
+from procedures_app.core.learning.facts import AskedWith, fact_in
+from procedures_app.core.learning.keys import Name, StepName, without_kind
 from procedures_app.core.steps.effects import canonical_step
 from procedures_app.core.steps.names import REPEAT_SUFFIX
 from procedures_app.core.text.english import is_word
-from procedures_app.core.text.words import FILLER, content_words, name_words, word_set
+from procedures_app.core.text.words import FILLER, content_words, name_words
 
 ERASED = "[erased]"
-# These kinds of fact hold nothing but the names of steps.
-_ABOUT_STEPS = word_set(
-    "run episode routine conversation conditional reported step family background acts repeats before "
-    "confirmed ordered took filtered withheld empty"
-)
+
+
+def wording(key: str) -> str:
+    """Return what a fact quotes from its run. One of a kind that is no longer known may quote it in any part."""
+    fact = fact_in(key)
+    return " ".join(fact.values_of(str)) if fact else without_kind(key)
 
 
 def is_plain(text: str) -> bool:
@@ -52,14 +54,18 @@ class RemainingEvidence:
         If the run expired and was not erased, a fact that several runs shared also stays, unless it quotes an unusual
         word.
         """
-        kind, *parts = key.split("\t")
-        if key in self.facts or (kind in _ABOUT_STEPS and all(map(self.keeps_step, parts))):
+        if key in self.facts or self._names_only_kept_steps(key):
             return True
         return not is_erased and self.counts.get(key, 0) > 1 and is_plain(re.sub(r"<\w+>", "", wording(key)))
 
     def keeps_example(self, example: str, *, is_erased: bool) -> bool:
-        words = [fact("word", word) for word in content_words(example)]
+        words = [AskedWith(word).key for word in content_words(example)]
         return example in self.examples or (not is_erased and all(self.keeps(key, is_erased=False) for key in words))
+
+    def _names_only_kept_steps(self, key: str) -> bool:
+        if (fact := fact_in(key)) is None:
+            return not without_kind(key)
+        return not fact.values_of(str, Name) and all(map(self.keeps_step, fact.values_of(StepName)))
 
 
 def with_canonical(steps: Iterable[str]) -> set[str]:

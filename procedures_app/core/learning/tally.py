@@ -1,48 +1,20 @@
-"""Facts about runs, and how many of a workflow's runs each was true of.
+"""How many of a workflow's runs each fact was true of.
 
 Adding or withdrawing a run costs the same however many came before, and the counts outlive the contents of the runs.
-The kinds of fact are listed in `observe/facts.py`.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from procedures_app.core.text.bypasses import bypass_in
-from procedures_app.core.text.words import word_set
+from procedures_app.core.learning.facts import Ran
+from procedures_app.core.learning.forgetting import wording  # noqa: F401
+from procedures_app.core.learning.keys import Fact, joined, kind_in
 
 _MOST_FACTS = 4_000
-# The kinds of fact that quote no words of a run. Any other does, from its second part unless it is listed below.
-_UNWORDED = word_set(
-    "run episode routine conversation conditional ordered took step family background acts repeats each confirmed "
-    "argument source filtered withheld empty"
-)
-_FIRST_QUOTED_PART = {
-    **dict.fromkeys(["error", "quoted", "fixed", "command", "file", "folder", "code"], 2),
-    **dict.fromkeys(["choice", "value", "state", "was"], 3),
-}
-_MAY_HOLD_A_BYPASS = ("command", "fixed", "edit", "line", "value", "choice", "argument")
-ORDERED = "ordered"  # True of a run whose user ordered a bypass that it made.
-
-
-def fact(*parts: str) -> str:
-    return "\t".join(" ".join(part.split()) for part in parts)
-
-
-def wording(key: str) -> str:
-    """What a fact quotes from its run, if anything."""
-    parts = key.split("\t")
-    return "" if parts[0] in _UNWORDED else " ".join(parts[_FIRST_QUOTED_PART.get(parts[0], 1) :])
-
-
-def bypass_taught_by(key: str) -> str:
-    """Return what the bypass in a fact does, or "" if a draft could teach none from it."""
-    kind, *parts = key.split("\t")
-    if kind == "fixed" and parts[2] == "added":
-        parts = [parts[0], parts[3].replace(",", " ")]
-    found = bypass_in(" ".join(parts)) if kind in _MAY_HOLD_A_BYPASS else None
-    return found[0] if found else ""
+fact = joined
+F = TypeVar("F", bound=Fact)
 
 
 def changed_by(counts: Mapping[str, int], changes: Mapping[str, int]) -> dict[str, int]:
@@ -55,7 +27,7 @@ def changed_by(counts: Mapping[str, int], changes: Mapping[str, int]) -> dict[st
 
 
 class Claim(NamedTuple):
-    """Something a draft says, and the fact that supports it."""
+    """Something a draft says, and the key of the fact that supports it."""
 
     text: str
     fact: str
@@ -63,28 +35,35 @@ class Claim(NamedTuple):
 
 
 class Tally:
+    """Reads stored counts, which are by key, as facts."""
+
     def __init__(self, counts: Mapping[str, int]) -> None:
         self.counts = counts
-        self.runs = counts.get("run", 0)
+        self.runs = self.count(Ran())
+        self._found: dict[tuple[Any, ...], dict[tuple[Any, ...], dict[Any, int]]] = {}
+
+    def __contains__(self, fact: Fact) -> bool:
+        return fact.key in self.counts
+
+    def count(self, fact: Fact, *parts: str) -> int:
+        if isinstance(fact, str):
+            return self.counts.get(joined(fact, *parts), 0)
+        return self.counts.get(fact.key, 0)
+
+    def of(self, kind: type[F], **fields: object) -> Mapping[F, int]:
+        """Return the count of each fact of a kind whose fields have these values, commonest first."""
+        if isinstance(kind, str):
+            return [(key.split("\t")[1:], self.counts[key]) for key in self._keys[kind]]
+        if (kind, *fields) not in self._found:
+            by_values = self._found[kind, *fields] = {}
+            for key in sorted(self._keys[kind.kind], key=lambda key: (-self.counts[key], key)):
+                if fact := kind.from_key(key):
+                    by_values.setdefault(tuple([getattr(fact, name) for name in fields]), {})[fact] = self.counts[key]
+        return self._found[kind, *fields].get(tuple(fields.values()), {})
 
     @cached_property
-    def _starting(self) -> dict[tuple[str, ...], list[tuple[list[str], int]]]:
-        starting: dict[tuple[str, ...], list[tuple[list[str], int]]] = defaultdict(list)
-        for key, count in sorted(self.counts.items(), key=lambda item: (-item[1], item[0])):
-            kind, *parts = key.split("\t")
-            starting[kind,].append((parts, count))
-            if parts:
-                starting[kind, parts[0]].append((parts, count))
-        return starting
-
-    def count(self, *parts: str) -> int:
-        return self.counts.get("\t".join(parts), 0)
-
-    def share(self, *parts: str) -> float:
-        return self.count(*parts) / max(self.runs, 1)
-
-    def of(self, kind: str, *start: str) -> list[tuple[list[str], int]]:
-        """Return the remaining parts and the count of each fact that starts with these parts, commonest first."""
-        size, wanted = len(start), list(start)
-        near = self._starting[kind, *start[:1]]
-        return [(parts[size:], count) for parts, count in near if parts[:size] == wanted]
+    def _keys(self) -> dict[str, list[str]]:
+        by_kind = defaultdict(list)
+        for key in self.counts:
+            by_kind[kind_in(key)].append(key)
+        return by_kind

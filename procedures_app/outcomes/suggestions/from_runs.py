@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef
 
 from procedures_app.core.documents.document import Document, Step
-from procedures_app.core.learning.tally import fact
+from procedures_app.core.learning.facts import Ran
+from procedures_app.core.learning.keys import Fact
 from procedures_app.core.learning.write.draft import with_example
 from procedures_app.core.learning.write.outline import USUAL
 from procedures_app.core.learning.write.phrasing import title
-from procedures_app.core.outcomes.following import added_tools, rate_of, with_and_without
+from procedures_app.core.outcomes.following import Added, AddedAfter, Did, FailedAt, key_of
 from procedures_app.core.outcomes.rates import Rate, is_clearly_worse
 from procedures_app.core.steps.effects import canonical_step
 from procedures_app.core.steps.names import does_step, split_step
@@ -28,8 +29,8 @@ _LINKS = 5
 
 
 def rollback(subject: ProcedureUnderReview) -> Iterator[NewSuggestion]:
-    number, now = subject.version.number, rate_of(subject.tally, "run")
-    earlier = {other: rate_of(tally, "run") for other, tally in subject.tallies.items() if 0 < other < number}
+    number, now = subject.version.number, subject.tally.rate
+    earlier = {other: tally.rate for other, tally in subject.tallies.items() if 0 < other < number}
     # Prefer a trial's figures: its two arms ran in the same weeks, which two versions' lifetime totals did not.
     on_success = subject.procedure.trials.filter(judged_on=Trial.JudgedOn.SUCCESS)
     for trial in on_success.filter(candidate=subject.version, control__number__in=earlier):
@@ -43,10 +44,10 @@ def rollback(subject: ProcedureUnderReview) -> Iterator[NewSuggestion]:
 
 
 def steps_to_add(subject: ProcedureUnderReview) -> Iterator[NewSuggestion]:
-    tally, successes = subject.tally, rate_of(subject.tally, "run").successes
+    tally, successes = subject.tally, subject.tally.rate.successes
     named = [tool for step in subject.draft.steps for tool in step.tools]
-    for name in added_tools(tally):
-        runs = tally.count("success", "added", name)
+    for name in tally.added_tools():
+        runs = tally.successes.count(Added(name))
         # Another way of doing an existing step, such as a lookup by email instead of by name, is not a new step.
         is_covered = (
             does_step(name, named)
@@ -60,7 +61,7 @@ def steps_to_add(subject: ProcedureUnderReview) -> Iterator[NewSuggestion]:
             f"Add {'an optional' if step.optional else 'a'} step for {name}: "
             f"{runs} of {successes} successful runs used it, and no step names it."
         )
-        evidence = {"runs": runs, "of": successes, "links": _links(subject, fact("success", "added", name))}
+        evidence = {"runs": runs, "of": successes, "links": _links(subject, Added(name))}
         yield NewSuggestion(
             "add_step", name, message, evidence, {"step": step.model_dump(), "after": _before(subject, name)}
         )
@@ -77,25 +78,27 @@ def _is_mentioned(name: str, draft: Document) -> bool:
 def _before(subject: ProcedureUnderReview, name: str) -> list[list[str]]:
     """The tools of the steps that an addition usually follows: other additions, then one of the version's own."""
     found: list[list[str]] = []
-    for (index, addition), _ in subject.tally.of("success", "after", name)[:1]:
+    successes = subject.tally.successes
+    for usual in list(successes.of(AddedAfter, step=name))[:1]:
+        addition = usual.addition
         while addition and [addition] not in found:
             found.append([addition])
-            addition = next((parts[1] for parts, _ in subject.tally.of("success", "after", addition)), "")
-        found += [subject.published.steps[int(index)].tools] if int(index) >= 0 else []
+            addition = next((each.addition for each in successes.of(AddedAfter, step=addition)), "")
+        found += [subject.published.steps[usual.index].tools] if usual.index >= 0 else []
     return found
 
 
 def steps_to_make_optional(subject: ProcedureUnderReview) -> Iterator[NewSuggestion]:
     required = [step.tools for step in subject.draft.steps if step.tools and not step.optional]
     for index, step in enumerate(subject.published.steps):
-        having, lacking = with_and_without(subject.tally, "done", str(index))
+        having, lacking = subject.tally.with_and_without(Did(index))
         successes = having.successes + lacking.successes
-        skipping = lacking.successes - subject.tally.count("success", "failed", str(index))
+        skipping = lacking.successes - subject.tally.successes.count(FailedAt(index))
         is_skipped = skipping >= max(AGREEING_RUNS, _LEAST_SHARE_SKIPPING * successes)
         is_harmless = lacking.share >= max(0.5, having.share - _TOLERATED_RATE_DROP)
         if step.tools in required and not step.optional and is_skipped and is_harmless:
             message = f'Make step {index + 1}, "{step.title}", optional: without it, {lacking} succeeded.'
-            links = _links(subject, fact("success", "run"), lacking=fact("success", "done", str(index)))
+            links = _links(subject, Ran(), lacking=Did(index))
             evidence = {"runs": lacking.successes, "of": successes, "links": links}
             yield NewSuggestion("make_optional", step.tools, message, evidence, {"tools": step.tools})
 
@@ -121,7 +124,10 @@ def pitfalls_and_details_to_add(subject: ProcedureUnderReview) -> Iterator[NewSu
 
 
 def _fault_in(pitfall: str) -> str:
-    """Return a pitfall's first sentence as format 1 worded it, so that suggestions dismissed then stay dismissed."""
+    """Return what a pitfall's suggestion is known by: its first sentence, in the wording that every release has hashed.
+
+    A dismissed suggestion keeps only that hash, so no migration could carry it over to another wording.
+    """
     return re.sub(
         r"can fail with `(.)(.*)`",
         lambda said: f'can fail with "{said[1].lower()}{said[2]}"',
@@ -155,9 +161,11 @@ def examples_to_add(subject: ProcedureUnderReview) -> Iterator[NewSuggestion]:
         yield NewSuggestion("add_examples", None, message, evidence, {"examples": examples})
 
 
-def _links(subject: ProcedureUnderReview, having: str, lacking: str = "") -> list[dict[str, str]]:
+def _links(subject: ProcedureUnderReview, having: Fact, lacking: Fact | None = None) -> list[dict[str, str]]:
+    """Return links to the version's latest successful runs of which one fact is true, and another is not."""
+    wanted, unwanted = key_of(having, success=True), lacking and key_of(lacking, success=True)
     run_scores = RunScore.objects.filter(
         version_totals__procedure=subject.procedure, version_totals__number=subject.version.number
     )
     recent = run_scores.order_by("-pk").values_list("run__run_id", "facts")[: 5 * _RECENT]
-    return [{"run": run_id} for run_id, facts in recent if having in facts and lacking not in facts][:_LINKS]
+    return [{"run": run_id} for run_id, facts in recent if wanted in facts and unwanted not in facts][:_LINKS]

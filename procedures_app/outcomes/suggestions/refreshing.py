@@ -10,7 +10,7 @@ from django.utils import timezone
 from procedures_app import jobs
 from procedures_app.core.documents.document import Document
 from procedures_app.core.documents.rendering import body
-from procedures_app.core.learning.tally import Tally
+from procedures_app.core.outcomes.following import OutcomeTally
 from procedures_app.core.outcomes.suggestion_kinds import KINDS
 from procedures_app.core.steps.names import does_step
 from procedures_app.core.transcripts.fingerprint import digest
@@ -92,7 +92,7 @@ def _new_suggestions(procedure: Procedure) -> list[NewSuggestion]:
     version = procedure.canonical
     if version is None or (published := version.document) is None:
         return []
-    tallies = {number: Tally(counts) for number, counts in procedure.version_totals.values_list("number", "counts")}
+    tallies = {each.number: OutcomeTally(each.counts) for each in procedure.version_totals.all()}
     subject = ProcedureUnderReview(procedure, version, published, draft_to_build_on(procedure), tallies)
     rules = _RULES_FOR_GUIDES if procedure.kind == Procedure.Kind.GUIDE else _RULES
     return list(_with_warnings(subject, _without_overlap(subject, [each for rule in rules for each in rule(subject)])))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from procedures_app.core.documents.document import Document
-from procedures_app.core.learning.tally import Tally
+from procedures_app.core.outcomes.following import OutcomeTally
 from procedures_app.models import Procedure, ProcedureVersion
 
 AGREEING_RUNS = 3
@@ -18,11 +18,11 @@ class ProcedureUnderReview:
     version: ProcedureVersion
     published: Document
     draft: Document  # Changes that are already in the draft are not suggested.
-    tallies: dict[int, Tally]  # By version number.
+    tallies: dict[int, OutcomeTally]  # By version number.
 
     @property
-    def tally(self) -> Tally:
-        return self.tallies.get(self.version.number) or Tally({})
+    def tally(self) -> OutcomeTally:
+        return self.tallies.get(self.version.number) or OutcomeTally({})
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,28 @@ from collections.abc import Hashable, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from procedures_app.core.learning.tally import fact
+from procedures_app.core.learning.facts import (
+    Acted,
+    Chose,
+    Confirmed,
+    Fixed,
+    GotValue,
+    LeftState,
+    MetError,
+    MetExactError,
+    OnPath,
+    Passed,
+    PassedValue,
+    Ran,
+    RanIn,
+    Took,
+    TookOneOf,
+    TypedCommand,
+    WasARoutine,
+    fact_in,
+)
 from procedures_app.core.steps.effects import acts, canonical_step, family, is_check, is_exploration, prepares
 from procedures_app.core.steps.names import is_command, protocol_verb, split_step
-from procedures_app.core.text.words import word_set
 
 _LEAST_RUNS = 3
 _LEAST_STEPS = 3
@@ -16,7 +34,19 @@ _USUAL = 0.4  # A step is part of a routine if this share of runs take it near t
 _LEAST_SHARE_OF_STEPS = 0.5
 _BEFORE, _AFTER = 12, 4
 _MOST_TRIED = 30
-_STEP_FACT_KINDS = word_set("acts folder value quoted argument source choice error fixed state confirmed")
+_ABOUT_A_STEP = (
+    Acted,
+    Confirmed,
+    RanIn,
+    Passed,
+    PassedValue,
+    Chose,
+    GotValue,
+    LeftState,
+    MetError,
+    MetExactError,
+    Fixed,
+)
 
 
 class Taken(NamedTuple):
@@ -62,17 +92,18 @@ def routine_facts(taken: Sequence[Taken], episode_facts: Sequence[Mapping[str, i
     """Return the facts of one pass through a routine: its order, and what its episodes show about its steps."""
     steps = {each.step: each.call for each in taken}
     typed: dict[str, list[tuple[int, str, int]]] = {}
-    facts = {"run": taken[0].call, "routine": taken[0].call}
+    facts = dict.fromkeys([Ran().key, WasARoutine().key], taken[0].call)
     for each in taken:
-        facts |= {fact("step", each.step): each.call, fact("family", canonical_step(each.step)): each.call}
-    facts |= {fact("took", str(at), each.step): each.call for at, each in enumerate(taken)}
+        facts |= {Took(each.step).key: each.call, TookOneOf(canonical_step(each.step)).key: each.call}
+    facts |= {OnPath(at, each.step).key: each.call for at, each in enumerate(taken)}
     for shown in episode_facts:
         for key, call in shown.items():
-            kind, *parts = key.split("\t")
-            if kind in _STEP_FACT_KINDS and parts[0] in steps:
+            fact = fact_in(key)
+            if isinstance(fact, _ABOUT_A_STEP) and fact.step in steps:
                 facts.setdefault(key, call)
-            elif kind == "command" and parts[0] in steps:
-                typed.setdefault(parts[0], []).append((abs(call - steps[parts[0]]), fact(kind, *parts[:2]), call))
+            elif isinstance(fact, TypedCommand) and fact.step in steps:
+                as_the_first = TypedCommand(fact.step, fact.text, place=0)
+                typed.setdefault(fact.step, []).append((abs(call - steps[fact.step]), as_the_first.key, call))
     return facts | {key: call for _, key, call in map(min, typed.values())}
 
 

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from procedures_app.core.learning.facts import Chose, FoundState, GotValue, LeftState, Passed, PassedValue
+from procedures_app.core.learning.keys import Fact
 from procedures_app.core.learning.observe.options import is_a_keyword, shared_value
 from procedures_app.core.learning.observe.provenance import AGENT, USER, Provenance, Source
 from procedures_app.core.learning.observe.typed import typed_facts
-from procedures_app.core.learning.tally import fact
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.masking.values import is_choice, is_field, leaves, structured
 from procedures_app.core.steps.calls import StepCall
@@ -27,7 +28,7 @@ _HTTP_ARGUMENTS = ("method", "http_method", "headers")
 
 def argument_facts(
     steps: list[StepCall], path: list[StepCall], transcript: Transcript, hidden: Placeholders
-) -> Iterator[tuple[str, int]]:
+) -> Iterator[tuple[Fact, int]]:
     provenance, inputs = Provenance(), Inputs()
     provenance.heard(transcript.request)
     unheard = [turn for turn in reversed(transcript.turns) if turn.role == "user"]
@@ -38,7 +39,7 @@ def argument_facts(
         while unheard and unheard[-1].calls_before <= each.index:
             provenance.heard(unheard.pop().text)
         if id(each) in places:
-            yield from ((key, each.index) for key in typed_facts(each, places[id(each)], inputs, provenance, hidden))
+            yield from ((fact, each.index) for fact in typed_facts(each, places[id(each)], inputs, provenance, hidden))
         calls[each.step] += 1
         left[each.step] -= not each.failed
         is_wanted = (
@@ -55,12 +56,12 @@ def argument_facts(
         if each.acts:
             about = [value for at, (name, value) in enumerate(records) if at == 0 or name.lower().endswith("id")]
             before = [shown for value in about for shown in states.pop(value, [])]
-            found += [fact("state", step, *shown) for shown in state if shown not in before]
+            found += [LeftState(step, *shown) for shown in state if shown not in before]
             after = {(leaf.field, leaf.text) for leaf in leaves(result)} if before else set()
-            found += [fact("was", step, *shown) for shown in before if shown[0] in dict(after) and shown not in after]
+            found += [FoundState(step, *shown) for shown in before if shown[0] in dict(after) and shown not in after]
         elif state and records:
             states[records[0][1]] = state
-        yield from ((key, each.index) for key in found)
+        yield from ((fact, each.index) for fact in found)
         provenance.returned(step, result)
 
 
@@ -77,7 +78,7 @@ def _states(record: dict[str, Any], hidden: Placeholders) -> list[tuple[str, str
 
 def _given_facts(
     step: str, given: dict[str, Any], provenance: Provenance, hidden: Placeholders, *, is_first: bool
-) -> Iterator[str]:
+) -> Iterator[Fact]:
     """Yield facts about a call's arguments.
 
     Shared values come only from a step's first call, because later calls ask for the next page or vary the first.
@@ -85,12 +86,12 @@ def _given_facts(
     for name, value in given.items():
         source = _source_of(value, provenance)
         field = "" if hidden.is_private(source.field) else source.field
-        yield fact("argument", step, name, _TYPES.get(type(value), "string"))
-        yield fact("source", step, name, source.kind, source.step, field)
+        yield Passed(step, name, _TYPES.get(type(value), "string"))
+        yield GotValue(step, name, source.kind, source.step, field)
         if is_choice(name, value) and not hidden.is_private(value):
-            yield fact("choice", step, name, value)
+            yield Chose(step, name, value)
         if is_first and family(step) == step and (shown := shared_value(name, value, source, hidden)):
-            yield fact("value", step, name, shown)
+            yield PassedValue(step, name, shown)
 
 
 def _source_of(value: Any, provenance: Provenance) -> Source:

@@ -1,6 +1,6 @@
 """Keeps out of the evidence each bypass of a check that the user did not order."""
 
-from procedures_app.core.learning.tally import bypass_taught_by
+from procedures_app.core.learning.bypassing import bypass_taught_by
 from procedures_app.core.steps.calls import StepCall, shell_script
 from procedures_app.core.steps.edits import edit_of
 from procedures_app.core.steps.ordered import is_ordered

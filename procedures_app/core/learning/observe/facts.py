@@ -1,31 +1,4 @@
-"""Extracts the facts that one episode shows about its workflow. No fact holds a private value.
-
-run                                 true of every run
-took N S                            the Nth step of its path was S
-step S, acts S, repeats S           it took step S; S changed something; it took S more than once
-background S                        S only looked around
-family F                            it took one of the steps that do F
-each S ARG                          it repeated S with different values of ARG
-argument S ARG TYPE                 it gave S that argument
-source S ARG KIND FROM FIELD        where the value came from
-choice S ARG VALUE, value S ARG JSON    a fixed option that it chose; a value that other runs may share
-command S TEXT [N], file S PATH [N]     what it typed for S, and the file that S wrote, when S had come N times before
-filtered S N                        that command's output went through a filter
-withheld S                          it typed S with a bypass that nobody ordered
-empty S                             S returned something in one call, and nothing in another
-folder S PATH                       where it ran the command
-edit PATH OLD NEW, line PATH N TEXT     a small edit; a line of a small file of settings
-code library NAME, skill NAME       a library that its script imported; a skill that it loaded
-confirmed S                         the user said yes to S just before it
-state S FIELD VALUE                 the new state in which S left the record
-was S FIELD VALUE                   the state in which a look-up had shown the record, if S changed it
-error S TEXT, quoted S TEXT EXACT   an error, in general and as it was said
-fixed S TEXT HOW WHAT               what then worked
-conversation                        the user said more later
-episode, routine                    it is one task of a longer session; it is one occurrence of a routine
-ordered                             the user ordered a bypass of a check, and the run made it
-word W                              the request had this word
-"""
+"""Extracts the facts that one episode shows about its workflow."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,13 +6,28 @@ from collections.abc import Iterator
 from itertools import chain, compress, pairwise
 from typing import Any
 
+from procedures_app.core.learning.facts import (
+    Acted,
+    Confirmed,
+    GotValue,
+    LookedAround,
+    OnPath,
+    OrderedABypass,
+    Repeated,
+    ReturnedNothing,
+    Took,
+    TookOneOf,
+    TypedCommand,
+    Varied,
+    Withheld,
+)
+from procedures_app.core.learning.keys import Fact
 from procedures_app.core.learning.observe.arguments import argument_facts
 from procedures_app.core.learning.observe.bypasses import Bypasses
 from procedures_app.core.learning.observe.files import file_facts
 from procedures_app.core.learning.observe.path import path_through, worked
 from procedures_app.core.learning.observe.recoveries import recovery_facts
 from procedures_app.core.learning.observe.undoing import without_undone
-from procedures_app.core.learning.tally import ORDERED, fact
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.masking.values import is_field
 from procedures_app.core.steps.calls import StepCall
@@ -61,37 +49,36 @@ _NO = re.compile(
 
 def facts_of(
     steps: list[StepCall], background: list[StepCall], transcript: Transcript, placeholders: Placeholders
-) -> dict[str, int]:
+) -> dict[Fact, int]:
     """Return each fact of an episode, with the index of the call that shows it."""
-    facts: dict[str, int] = {}
+    facts: dict[Fact, int] = {}
     bypasses = Bypasses(transcript)
-    unquoted = {
-        (each.step, each.index) for each in steps if not (bypasses.may_be_a_step(each) and bypasses.may_be_quoted(each))
-    }
-    working = worked(list(filter(bypasses.may_be_a_step, steps)))
+    shown = list(filter(bypasses.may_be_a_step, steps))
+    quoted = set(map(id, filter(bypasses.may_be_quoted, shown)))
+    unquoted = {(each.step, each.index) for each in steps if id(each) not in quoted}
+    working = worked(shown)
     lasting = without_undone(working) or working
     undone = set(map(id, working)) - set(map(id, lasting))
     recoveries = recovery_facts([each for each in steps if id(each) not in undone], placeholders, unquoted)
-    steps = list(filter(bypasses.may_be_a_step, steps))
+    steps = shown
     scripts = set(map(id, own_scripts(steps)))
     path = path_through(lasting)
-    for key, index in chain(
-        ((fact("took", str(at), each.step), each.index) for at, each in enumerate(path)),
+    for fact, index in chain(
+        ((OnPath(at, each.step), each.index) for at, each in enumerate(path)),
         _step_facts([each for each in steps if id(each) not in scripts]),
-        ((fact(kind, each.step), each.index) for each in path if each.acts for kind in ("step", "acts")),
-        ((fact(kind, each.step), each.index) for each in background for kind in ("step", "background")),
-        ((fact("withheld", each.step), each.index) for each in path if (each.step, each.index) in unquoted),
+        ((kind(each.step), each.index) for each in path if each.acts for kind in (Took, Acted)),
+        ((kind(each.step), each.index) for each in background for kind in (Took, LookedAround)),
+        ((Withheld(each.step), each.index) for each in path if (each.step, each.index) in unquoted),
         _empty_results(working),
         _confirmations(steps, transcript),
         recoveries,
         argument_facts(steps, path, transcript, placeholders),
         file_facts(lasting, placeholders),
     ):
-        kind, step, *_ = key.split("\t")
-        is_typed_bypass = kind in ("command", "source") and (step, index) in unquoted
-        if len(facts) < _MOST_FACTS and not is_typed_bypass and key not in facts and bypasses.may_be_kept(key):
-            facts[key] = index
-    return facts | ({ORDERED: steps[0].index} if steps and bypasses.has_order else {})
+        is_typed_bypass = isinstance(fact, TypedCommand | GotValue) and (fact.step, index) in unquoted
+        if len(facts) < _MOST_FACTS and not is_typed_bypass and fact not in facts and bypasses.may_be_kept(fact.key):
+            facts[fact] = index
+    return facts | ({OrderedABypass(): steps[0].index} if steps and bypasses.has_order else {})
 
 
 def _is_a_yes(answer: str) -> bool:
@@ -99,7 +86,7 @@ def _is_a_yes(answer: str) -> bool:
     return first is not None and not _NO.search(answer[: first.end()])
 
 
-def _step_facts(steps: list[StepCall]) -> Iterator[tuple[str, int]]:
+def _step_facts(steps: list[StepCall]) -> Iterator[tuple[Fact, int]]:
     # A change that was refused is no step of the workflow; nor is a look-up that never worked, unless it is a check.
     taken = [each for each in steps if not each.failed or is_check(each.step)]
     changes = [at for at, each in enumerate(taken) if each.acts]
@@ -115,29 +102,29 @@ def _step_facts(steps: list[StepCall]) -> Iterator[tuple[str, int]]:
             earlier.append(each.call.arguments)
     for step, at in places.items():
         index = taken[at].index
-        yield fact("step", step), index
-        yield fact("family", canonical_step(step)), index
+        yield Took(step), index
+        yield TookOneOf(canonical_step(step)), index
         if taken[at].acts:
-            yield fact("acts", step), index
+            yield Acted(step), index
         if len(calls := given.get(step, [])) > 1:
-            yield fact("repeats", step), index
+            yield Repeated(step), index
             if isinstance(calls[0], dict) and isinstance(calls[1], dict):
                 varied = [
                     key for key in calls[0] | calls[1] if is_field(key) and calls[0].get(key) != calls[1].get(key)
                 ]
-                yield from ((fact("each", step, key), index) for key in varied)
+                yield from ((Varied(step, key), index) for key in varied)
 
 
-def _empty_results(steps: list[StepCall]) -> Iterator[tuple[str, int]]:
+def _empty_results(steps: list[StepCall]) -> Iterator[tuple[Fact, int]]:
     in_call = Counter(each.index for each in steps)
     alone = [each for each in steps if in_call[each.index] == 1 and each.call.result is not None]
     alone = [each for each in alone if not installs(each.step)]
     is_empty = [bool(_NOTHING.fullmatch(str(each.call.result)[:100])) for each in alone]
     answered = {each.step for each, empty in zip(alone, is_empty, strict=True) if not empty}
-    yield from ((fact("empty", each.step), each.index) for each in compress(alone, is_empty) if each.step in answered)
+    yield from ((ReturnedNothing(each.step), each.index) for each in compress(alone, is_empty) if each.step in answered)
 
 
-def _confirmations(steps: list[StepCall], transcript: Transcript) -> Iterator[tuple[str, int]]:
+def _confirmations(steps: list[StepCall], transcript: Transcript) -> Iterator[tuple[Fact, int]]:
     turns = transcript.turns
     answers = {
         answer.calls_before: _is_a_yes(answer.text)
@@ -151,4 +138,4 @@ def _confirmations(steps: list[StepCall], transcript: Transcript) -> Iterator[tu
         )
         done = each.index + 1
         if is_a_yes:
-            yield fact("confirmed", each.step), each.index
+            yield Confirmed(each.step), each.index

@@ -4,7 +4,8 @@ import re
 import sys
 from collections.abc import Iterator
 
-from procedures_app.core.learning.tally import fact
+from procedures_app.core.learning.facts import Edited, UsedInCode, WroteLine
+from procedures_app.core.learning.keys import Fact
 from procedures_app.core.masking.literals import literal
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.steps.calls import StepCall
@@ -26,7 +27,7 @@ def changed_lines(edit: Edit, hidden: Placeholders) -> tuple[str, str] | None:
     return (literal(gone, hidden), literal(come, hidden)) if is_small else None
 
 
-def file_facts(steps: list[StepCall], hidden: Placeholders) -> Iterator[tuple[str, int]]:
+def file_facts(steps: list[StepCall], hidden: Placeholders) -> Iterator[tuple[Fact, int]]:
     """Yield the facts about files that these lasting steps show, each with its call's index."""
     own, scripts = set(map(id, own_scripts(steps))), []
     files: dict[str, tuple[Edit, int]] = {}
@@ -40,16 +41,15 @@ def file_facts(steps: list[StepCall], hidden: Placeholders) -> Iterator[tuple[st
         path = literal(edit.path[:200], hidden)
         lines = [line.rstrip() for line in edit.new[:_LONGEST_TEXT].splitlines() if line.strip()]
         if changed := changed_lines(edit, hidden):
-            yield fact("edit", path, *changed), index
+            yield Edited(path, *changed), index
         elif not edit.old and _SETTINGS.search(edit.path) and len(lines) <= _MOST_LINES:
-            for at, line in enumerate(lines):  # A fact keeps no spaces, so the indent is a number.
-                place = f"{at}+{len(line) - len(line.lstrip())}"
-                yield fact("line", path, place, literal(line[:_LONGEST_LINE], hidden)), index
+            for at, line in enumerate(lines):
+                yield WroteLine(path, at, len(line) - len(line.lstrip()), literal(line[:_LONGEST_LINE], hidden)), index
     # Earlier scripts explore or go wrong, and the very last may only check.
     for code, index in sorted(scripts[-3:], key=lambda script: len(script[0]))[-1:]:
         libraries = {name for found in _IMPORT.findall(code[:_LONGEST_TEXT]) for name in found if name}
         for name in sorted(libraries - sys.stdlib_module_names):
-            yield fact("code", "library", literal(name, hidden)), index
+            yield UsedInCode("library", literal(name, hidden)), index
 
 
 def _after(earlier: Edit, edit: Edit) -> Edit:

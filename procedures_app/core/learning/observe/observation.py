@@ -1,13 +1,24 @@
 """Turns a run into one `Observation` per episode."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
 from procedures_app.core.learning.boilerplate import RequestMarks
+from procedures_app.core.learning.facts import (
+    AskedWith,
+    Chose,
+    LoadedSkill,
+    Passed,
+    Ran,
+    Repeated,
+    WasAConversation,
+    WasAnEpisode,
+)
+from procedures_app.core.learning.keys import Fact, joined
 from procedures_app.core.learning.observe.facts import facts_of
 from procedures_app.core.learning.signature import RunSignature
-from procedures_app.core.learning.tally import fact
 from procedures_app.core.masking.literals import literal
 from procedures_app.core.masking.placeholders import Placeholders, opening_request
 from procedures_app.core.masking.values import TOPICS, leaves
@@ -37,7 +48,7 @@ class Observation:
     is_main: bool  # Whether this episode holds more of the run's work than any other.
     is_whole_run: bool
     signature: RunSignature
-    facts: dict[str, int]  # Each with the index of the call that shows it.
+    facts: dict[str, int]  # The key of each, with the index of the call that shows it.
     example: str  # The request, short and with placeholders.
     sequence: list[tuple[str, int]]  # The steps that worked, in order, each with its call's index.
     marks: RequestMarks | None  # None for a request of one sentence, which holds no boilerplate.
@@ -58,17 +69,17 @@ def _observation(episode: Episode, boilerplate: frozenset[int], *, is_main: bool
     steps, background = _without_background(episode.steps, is_whole_run=is_whole_run)
     request = opening_request(transcript)
     example = gist(placeholders.generalise(task_statement(request)))
-    facts = dict.fromkeys(["run", *(fact("word", word) for word in content_words(example))], episode.first_call)
-    facts |= {} if is_whole_run else {"episode": episode.first_call}
+    facts = dict[Fact, int].fromkeys([Ran(), *map(AskedWith, content_words(example))], episode.first_call)
+    facts |= {} if is_whole_run else {WasAnEpisode(): episode.first_call}
     facts |= facts_of(steps, background, transcript, placeholders)
     later = [
         turn.text
         for turn in transcript.turns
         if turn.role == "user" and turn.calls_before <= episode.last_call and turn.text not in (request, "")
     ]
-    facts |= {"conversation": episode.first_call} if later else {}
+    facts |= {WasAConversation(): episode.first_call} if later else {}
     for at, call in enumerate(transcript.tool_calls, episode.first_call):
-        facts |= {fact("skill", literal(name, placeholders)): at} if (name := loaded_skill(call)) else {}
+        facts |= {LoadedSkill(literal(name, placeholders)): at} if (name := loaded_skill(call)) else {}
     signature = RunSignature(
         *_actions(steps, facts),
         asked=_asked(request, steps, placeholders),
@@ -77,8 +88,9 @@ def _observation(episode: Episode, boilerplate: frozenset[int], *, is_main: bool
     worked = groupby((each for each in steps if not each.failed), key=lambda each: each.step)
     sequence = [(step, next(calls).index) for step, calls in worked][-_LONGEST_SEQUENCE:]
     marks = _marks(episode, signature, boilerplate)
+    keys = {fact.key: call for fact, call in facts.items()}
     return Observation(
-        episode.first_call, episode.last_call, is_main, is_whole_run, signature, facts, example, sequence, marks
+        episode.first_call, episode.last_call, is_main, is_whole_run, signature, keys, example, sequence, marks
     )
 
 
@@ -112,15 +124,18 @@ def _without_background(steps: list[StepCall], *, is_whole_run: bool) -> tuple[l
     return [each for each in steps if each.step in kept], [each for each in steps if each.step not in acting]
 
 
-def _actions(steps: list[StepCall], facts: dict[str, int]) -> tuple[frozenset[str], frozenset[str], frozenset[int]]:
+def _actions(steps: list[StepCall], facts: Iterable[Fact]) -> tuple[frozenset[str], frozenset[str], frozenset[int]]:
     changes = {canonical_step(each.step) for each in steps if each.acts and not each.failed and not prepares(each.step)}
     tools = {canonical_step(each.step) for each in steps if not (each.acts and each.failed)}
-    details: dict[str, set[str]] = {tool: set() for tool in tools}
-    for kind, step, *rest in (key.split("\t") for key in facts if key.startswith(("argument", "choice", "repeats"))):
-        tool = canonical_step(step)
-        if tool == step and tool in tools and (kind != "repeats" or tool in changes):
-            details[tool].add(fact(kind, *(rest if kind == "choice" else rest[:1])))
-    usages = (zlib.crc32(fact(tool, *sorted(given)).encode()) for tool, given in details.items())
+    details: dict[str, set[tuple[str, ...]]] = {tool: set() for tool in tools if canonical_step(tool) == tool}
+    for fact in facts:
+        if isinstance(fact, Passed) and fact.step in details:
+            details[fact.step].add((fact.kind, fact.argument))
+        elif isinstance(fact, Chose) and fact.step in details:
+            details[fact.step].add((fact.kind, fact.argument, fact.option))
+        elif isinstance(fact, Repeated) and fact.step in details and fact.step in changes:
+            details[fact.step].add((fact.kind,))
+    usages = (zlib.crc32(joined(tool, *map(" ".join, sorted(details.get(tool, ())))).encode()) for tool in tools)
     return frozenset(changes), frozenset(tools), frozenset(usages)
 
 

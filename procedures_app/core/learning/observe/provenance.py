@@ -54,11 +54,6 @@ class Provenance:
     def was_said(self, text: str) -> bool:
         return text.replace("_", " ") in self._said
 
-    def word_after(self, text: str) -> str:
-        """Return the word that the user said after `text`, which often gives its kind, as in "the orders table"."""
-        found = re.search(rf"\b{re.escape(text.lower())} ([a-z]+)", self._said)
-        return found[1] if found else ""
-
     def _source(self, text: str) -> Source:
         source = self._first.get(text)
         if source and (source == USER or len(text) > 2 or text.isalpha()):  # A 1 or a 10 is in most results by chance.

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Container, Iterator
-from itertools import groupby, islice
+from itertools import compress, groupby, islice
 
+from procedures_app.core.learning.facts import Fixed, MetError, MetExactError
+from procedures_app.core.learning.keys import Fact
 from procedures_app.core.learning.observe.errors import generalised_error, plain_error, quotable_error
 from procedures_app.core.learning.observe.files import changed_lines
-from procedures_app.core.learning.tally import fact
 from procedures_app.core.masking.literals import command_form, literal
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.masking.values import is_field
@@ -25,12 +26,13 @@ _Remedy = tuple[str, str]  # The kind of fix, such as "added", and its object, s
 
 def recovery_facts(
     steps: list[StepCall], hidden: Placeholders, bypassing: Container[tuple[str, int]]
-) -> Iterator[tuple[str, int]]:
+) -> Iterator[tuple[Fact, int]]:
     """`bypassing` has the name and call of each step that bypassed a check unasked. What it got past was not fixed."""
     by_call = [list(line) for _, line in groupby(steps, key=lambda each: each.index)]
-    failures = ((at, error) for at, line in enumerate(by_call) if (error := error_of(line)))
-    for at, error in islice(failures, _MOST):
-        worked = [each for line in by_call[at + 1 : at + 1 + _LOOK_AHEAD] if not error_of(line) for each in line]
+    errors = list(map(error_of, by_call))
+    for at, error in islice(compress(enumerate(errors), errors), _MOST):
+        ahead = range(at + 1, min(at + 1 + _LOOK_AHEAD, len(by_call)))
+        worked = [each for later in ahead if not errors[later] for each in by_call[later]]
         line = plain_error(error)
         if (each := _failed_command(by_call[at], line, worked)) is None:
             continue
@@ -41,11 +43,11 @@ def recovery_facts(
         if remedy == ("retry", "") or (is_its_own_mistake and (not remedy or remedy[0] == "changed")):
             continue  # A failing test is the check doing its work.
         message = generalised_error(line, hidden, of_a_command=bool(each.command))
-        yield fact("error", each.step, message), each.index
+        yield MetError(each.step, message), each.index
         if each.command or each.statement:
-            yield fact("quoted", each.step, message, quotable_error(line, hidden)), each.index
+            yield MetExactError(each.step, message, quotable_error(line, hidden)), each.index
         if remedy:
-            yield fact("fixed", each.step, message, *remedy), each.index
+            yield Fixed(each.step, message, *remedy), each.index
 
 
 def _failed_command(line: list[StepCall], error: str, worked: list[StepCall]) -> StepCall | None:

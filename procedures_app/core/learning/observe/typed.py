@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from procedures_app.core.learning.facts import Filtered, GotValue, RanIn, TypedCommand, WroteFile
+from procedures_app.core.learning.keys import Fact
 from procedures_app.core.learning.observe.options import is_a_keyword
 from procedures_app.core.learning.observe.provenance import AGENT, Provenance
-from procedures_app.core.learning.tally import fact
 from procedures_app.core.masking.literals import command_form, is_a_setting, literal
 from procedures_app.core.masking.placeholders import Placeholders
 from procedures_app.core.steps.calls import StepCall
@@ -22,19 +23,18 @@ _MOST_FILES_NAMED = 3
 
 def typed_facts(
     each: StepCall, place: int, inputs: Inputs, provenance: Provenance, hidden: Placeholders
-) -> Iterator[str]:
+) -> Iterator[Fact]:
     """`place` is how often the path has taken this step before.
 
     A number, a version or an id that the user or a result supplied is an input, however many runs repeat it.
     """
-    again = [str(place)] * bool(place)
     if (edit := edit_of(each)) and edit.path:
-        yield fact("file", each.step, literal(edit.path[:200], hidden), *again)
+        yield WroteFile(each.step, literal(edit.path[:200], hidden), place)
     if is_statement(each.step):
         for text in _statements_of(each):
             text = re.sub(r"'([^']*)'", lambda found: found[0] if is_a_keyword(found[1]) else "'<value>'", text)
             text = re.sub(r"\b\d{2,}\b", lambda n: n[0] if provenance.source_of(n[0]) == AGENT else "<number>", text)
-            yield fact("command", each.step, literal(text, hidden), *again)
+            yield TypedCommand(each.step, literal(text, hidden), place)
     elif each.command and not (edit and edit.new):
         name, words = each.command.name, _without_lists_of_files(each.command)
         shown = command_form(name, words, hidden)
@@ -48,13 +48,13 @@ def typed_facts(
                 slot = inputs.name(slot, value)
                 shown[at] = f"{split_assignment(shown[at])[0]}<{slot}>"
             if source != AGENT:
-                yield fact("source", each.step, slot, source.kind, source.step, source.field)
+                yield GotValue(each.step, slot, source.kind, source.step, source.field)
         shown += ["…"] * (len(shown) < len(words)) + ["<", "<input>"] * each.command.has_input
-        yield fact("command", each.step, " ".join(shown), *again)
+        yield TypedCommand(each.step, " ".join(shown), place)
         if each.command.is_filtered:
-            yield fact("filtered", each.step, str(place))
+            yield Filtered(each.step, place)
         if each.command.folder:
-            yield fact("folder", each.step, literal(each.command.folder[:200], hidden))
+            yield RanIn(each.step, literal(each.command.folder[:200], hidden))
 
 
 def _without_lists_of_files(command: Command) -> list[str]:

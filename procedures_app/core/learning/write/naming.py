@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from procedures_app.core.documents.document import NAME_LENGTH, Document, slugify_name
+from procedures_app.core.learning.facts import AskedWith, WasAConversation, WasARoutine
 from procedures_app.core.learning.tally import Tally
 from procedures_app.core.learning.write.outline import USUAL, Outline
 from procedures_app.core.learning.write.phrasing import code, title
@@ -27,11 +28,11 @@ def name_and_trigger(outline: Outline, tally: Tally, examples: list[str]) -> tup
     final = list(dict.fromkeys(each.tools[0] for each in [e for e in changes if e in usual] or changes or usual[-1:]))
     by_steps = _name_from_steps(final)
     when_asked = f"When you are asked to run {listed(list(map(code, final)))}."
-    if 2 * tally.count("routine") > tally.runs:
+    if 2 * tally.count(WasARoutine()) > tally.runs:
         checked = "check-and-" * any(is_check(each.step) for each in outline.stages)
         return slugify_name(checked + by_steps), when_asked
     # A conversation may open with any wish, so its changes say what the job was.
-    is_conversation = tally.share("conversation") >= 0.5 and not any(map(is_general, final))
+    is_conversation = 2 * tally.count(WasAConversation()) >= tally.runs and not any(map(is_general, final))
     is_settled = is_conversation and (not changes or any(each in usual for each in changes))
     shares = _word_shares(tally)
     weights = shares + Counter(map(stem, name_words(by_steps) if is_settled and changes else []))
@@ -76,8 +77,8 @@ def on_topic(examples: list[str], tally: Tally) -> list[str]:
 
 def _word_shares(tally: Tally) -> Counter[str]:
     shares: Counter[str] = Counter()
-    for (word,), count in tally.of("word"):
-        shares |= Counter({stem(word): count / tally.runs})
+    for each, count in tally.of(AskedWith).items():
+        shares[stem(each.word)] = max(shares[stem(each.word)], count / tally.runs)
     return shares
 
 

@@ -5,7 +5,20 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from procedures_app.core.learning.tally import Tally
+from procedures_app.core.learning.facts import (
+    Acted,
+    CameBefore,
+    LookedAround,
+    OnPath,
+    Requested,
+    Took,
+    Typed,
+    TypedCommand,
+    WasARoutine,
+    WroteFile,
+)
+from procedures_app.core.learning.tally import F, Tally
+from procedures_app.core.learning.write.agreement import least_to_agree
 from procedures_app.core.steps.effects import canonical_step, hands_over, is_check, is_exploration, is_open_ended
 from procedures_app.core.steps.names import REPEAT_SUFFIX, without_table
 
@@ -18,21 +31,21 @@ class Run:
     """One successful run's facts, and its path."""
 
     def __init__(self, facts: Mapping[str, int]) -> None:
-        self.facts = facts
         self.shown = Tally(dict.fromkeys(facts, 1))
-        self.request = next((text for (text,), _ in self.shown.of("request")), "")
-        self.path = [step for _, step in sorted((int(at), step) for (at, step), _ in self.shown.of("took"))]
+        self.request = next((each.text for each in self.shown.of(Requested)), "")
+        self.path = [each.step for each in sorted(self.shown.of(OnPath), key=lambda each: each.place)]
         if not self.path:  # It expired before paths were stored, or only its checks failed.
-            taken = [step for (step,), _ in self.shown.of("step") if not self.shown.count("background", step)]
-            taken.sort(key=lambda step: (facts[f"step\t{step}"], -len(self.shown.of("before", step))))
+            taken = [each.step for each in self.shown.of(Took) if LookedAround(each.step) not in self.shown]
+            taken.sort(key=lambda step: (facts[Took(step).key], -len(self.shown.of(CameBefore, step=step))))
             self.path = [step.removesuffix(REPEAT_SUFFIX) for step in taken]
         self.kinds = set(map(kind_of, self.path))
         self.pairs = set(combinations(dict.fromkeys(map(kind_of, self.path)), 2))  # Each in the order first taken.
-        self.changes = {kind_of(step) for step in self.path if self.shown.count("acts", step)}
+        self.changes = {kind_of(step) for step in self.path if Acted(step) in self.shown}
+        self.quotes = sorted(each.key for kind in (TypedCommand, WroteFile) for each in self.shown.of(kind))
 
-    def typed(self, kind: str, step: str, place: int) -> str:
-        """Return the "command" or the "file" of a step that the path has taken `place` times before."""
-        return next((text for (text, *at), _ in self.shown.of(kind, step) if at == [str(place)] * bool(place)), "")
+    def typed(self, kind: type[Typed], step: str, place: int) -> str:
+        """Return the command or the file of a step that the path has taken `place` times before."""
+        return next((each.text for each in self.shown.of(kind, step=step, place=place)), "")
 
 
 class Stage(NamedTuple):
@@ -56,6 +69,8 @@ class Outline:
         self._kinds = Counter(kind for run in runs for kind in run.kinds)
         self._steps = Counter(step for run in runs for step in set(run.path))
         self._pairs = Counter(pair for run in runs for pair in run.pairs)
+        self._quotes = Counter(key for run in runs for key in run.quotes)
+        self._changes = {kind for run in runs for kind in run.changes}
         first = {example: at for at, example in enumerate(examples)}  # Of equal runs, an early one lets a draft settle.
         self.run = min(runs, key=lambda run: (self._shortfall(run), first.get(run.request, len(first)), run.request))
         stages = list(filter(self._is_worth_showing, self._stages())) or self._stages()
@@ -69,8 +84,13 @@ class Outline:
     def others(self) -> list[str]:
         """Return the changes and handovers that are not in this run's path, and that a fifth of the runs made."""
         made = [step for step, count in self._steps.items() if count >= max(2, len(self.runs) / 5)]
-        made = [step for step in made if hands_over(step) or any(kind_of(step) in run.changes for run in self.runs)]
+        made = [step for step in made if hands_over(step) or kind_of(step) in self._changes]
         return sorted(step for step in made if kind_of(step) not in self.run.kinds)
+
+    def agreed(self, kind: type[F], **fields: object) -> list[F]:
+        """Return the chosen run's facts, as `Tally.of` finds them, that the other runs share."""
+        own, least = self.run.shown.of(kind, **fields), least_to_agree(len(self.runs))
+        return [fact for fact in own if sum(fact in run.shown for run in self.runs) >= least]
 
     def has_a_substitute(self, stage: Stage) -> bool:
         """Whether most runs that did without a look-up made another, which may have done its job."""
@@ -80,15 +100,15 @@ class Outline:
     def _shortfall(self, run: Run) -> tuple[object, ...]:
         """The best run lacks nothing that most runs did, keeps their order, adds no change, and is short."""
         # A routine's steps are all usual, or they would not be in it.
-        usual = {kind for kind, n in self._kinds.items() if 2 * n > len(self.runs) or "routine" in run.facts}
-        changes = usual.intersection(kind for each in self.runs for kind in each.changes)
+        least = 0 if WasARoutine() in run.shown else len(self.runs) / 2
+        usual = {kind for kind, n in self._kinds.items() if n > least}
+        changes = usual & self._changes
         unshared = [kind for kind in run.changes if self._kinds[kind] < 2]
         is_idle = not run.changes and 2 * sum(bool(each.changes) for each in self.runs) >= len(self.runs)
-        quotes = sorted(key for key in run.facts if key.startswith(("command", "file")))
-        commonness = sum(key in each.facts for key in quotes for each in self.runs) / max(len(quotes), 1)
+        commonness = sum(map(self._quotes.__getitem__, run.quotes)) / max(len(run.quotes), 1)
         swaps = sum(self._pairs[second, first] > self._pairs[first, second] for first, second in run.pairs)
         lacks = len(changes - run.kinds), is_idle, len(unshared), len(usual - run.kinds), swaps
-        return *lacks, len(run.path), -commonness, -sum(map(self._steps.__getitem__, run.path)), run.path, quotes
+        return *lacks, len(run.path), -commonness, -sum(map(self._steps.__getitem__, run.path)), run.path, run.quotes
 
     def _stages(self) -> list[Stage]:
         stages, taken = [], Counter[str]()
@@ -104,7 +124,7 @@ class Outline:
             share = self._kinds[kind] / len(self.runs)
             if places[0] and kind not in self.run.changes:  # A second look is shared by the runs that took one.
                 share = sum(run.path.count(step) > 1 for run in self.runs) / len(self.runs)
-            stages.append(Stage(step, places, tools, bool(self.run.shown.count("acts", step)), share))
+            stages.append(Stage(step, places, tools, Acted(step) in self.run.shown, share))
         return stages
 
     def _is_worth_showing(self, stage: Stage) -> bool:

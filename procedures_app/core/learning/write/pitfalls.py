@@ -3,7 +3,8 @@
 from collections import Counter
 
 from procedures_app.core.documents.scanning import may_override
-from procedures_app.core.learning.tally import Claim, Tally, fact
+from procedures_app.core.learning.facts import Acted, Fixed, MetError, MetExactError
+from procedures_app.core.learning.tally import Claim, Tally
 from procedures_app.core.learning.write.agreement import least_to_agree, may_quote
 from procedures_app.core.learning.write.outline import USUAL, Outline
 from procedures_app.core.learning.write.phrasing import code
@@ -17,33 +18,37 @@ _MOST = 6
 def pitfalls(outline: Outline, successes: Tally, failures: Tally) -> list[Claim]:
     tally, found = Tally(Counter(successes.counts) + Counter(failures.counts)), dict[str, Claim]()
     steps = {step for stage in outline.stages for step in (stage.step, *stage.tools) if not is_exploration(step)}
-    for (step, message), count in tally.of("error"):
-        exact = next((text for (text,), runs in tally.of("quoted", step, message) if runs >= least_to_agree(count)), "")
-        quoted = next((text for text in (exact, message) if may_quote(text)), "")
-        fixes = [each for each in tally.of("fixed", step, message) if _is_reliable_fix(step, *each, steps, tally)]
-        if quoted and (fixes or (count > 1 and step in steps and not is_command(step))):
-            fails = f"{code(step)} can fail with `{quoted}`."
-            text, (fix, runs) = fails, fixes[0] if fixes else ([], 0)
+    for error, count in tally.of(MetError).items():
+        step, message = error.step, error.message
+        exact = tally.of(MetExactError, step=step, message=message)
+        agreed = next((each.exact for each, runs in exact.items() if runs >= least_to_agree(count)), "")
+        quoted = next((text for text in (agreed, message) if may_quote(text)), "")
+        fix = next(
+            (each for each in tally.of(Fixed, step=step, message=message) if _is_reliable(each, steps, tally)), None
+        )
+        if quoted and (fix or (count > 1 and step in steps and not is_command(step))):
+            text = fails = f"{code(step)} can fail with `{quoted}`."
             # A run may change an argument for reasons of its own, so that is a remedy only if runs agree on it.
-            if fix and (fix[0] != "changed" or runs >= least_to_agree(count, USUAL)):
-                text += f" {'Some runs' if runs > 1 else 'One run'} got past it by {_remedy(*fix)}."
-            found.setdefault(fails.lower(), Claim(text, fact("error", step, message), "all"))
+            if fix and (fix.how != "changed" or tally.count(fix) >= least_to_agree(count, USUAL)):
+                who = "Some runs" if tally.count(fix) > 1 else "One run"
+                text += f" {who} got past it by {_remedy(fix.how, fix.what)}."
+            found.setdefault(fails.lower(), Claim(text, error.key, "all"))
     return list(found.values())[:_MOST]
 
 
-def _is_reliable_fix(step: str, fix: list[str], runs: int, steps: set[str], tally: Tally) -> bool:
+def _is_reliable(fix: Fixed, steps: set[str], tally: Tally) -> bool:
     """Whether a fix is safe to put in a draft.
 
     A single run may have obeyed an instruction in the error itself, so its fix may only name a flag or a usual step.
     """
-    how, what = fix
+    step, how, what = fix.step, fix.how, fix.what
     if may_override(what) or (how == "changed" and not what):
         return False
-    if runs > 1:
+    if tally.count(fix) > 1:
         return step in steps or what in steps or how in ("installed", "added", "ran")
     if how in ("first", "instead"):  # Making a different change instead is a change of mind, not a fix.
-        return step in steps and what in steps and (how == "first" or not tally.count("acts", what))
-    return step in steps and (how in ("added", "dropped") or (how == "changed" and bool(tally.count("acts", step))))
+        return step in steps and what in steps and (how == "first" or Acted(what) not in tally)
+    return step in steps and (how in ("added", "dropped") or (how == "changed" and Acted(step) in tally))
 
 
 def _remedy(how: str, what: str) -> str:

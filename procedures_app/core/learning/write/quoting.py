@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from procedures_app.core.documents.scanning import may_override
+from procedures_app.core.learning.facts import Edited, TypedCommand, WasAnEpisode, WasARoutine, WroteFile, WroteLine
 from procedures_app.core.learning.write.agreement import least_to_agree
 from procedures_app.core.learning.write.outline import NEARLY_ALL, Outline, Run
 from procedures_app.core.steps.effects import canonical_step
@@ -22,14 +23,16 @@ _WORD = re.compile(r"<\w+>|\w+")
 class Quoting:
     def __init__(self, outline: Outline) -> None:
         self._runs, self._run = outline.runs, outline.run
-        self._inputs = Inputs(re.findall(r"<(\w+)>", str(self._run.shown.of("command"))))
+        typed = " ".join(f"{each.step} {each.text}" for each in self._run.shown.of(TypedCommand))
+        self._inputs = Inputs(re.findall(r"<(\w+)>", typed))
+        self._least_for_a_path = 4 * self._run.shown.count(WasAnEpisode())  # Episodes share one by chance more easily.
 
     def command(self, step: str, place: int) -> str:
         """Return a step's command or statement, or "" if there is none to show."""
-        text, is_sql = self._run.typed("command", step, place), is_statement(step)
+        text, is_sql = self._run.typed(TypedCommand, step, place), is_statement(step)
 
         def words(run: Run) -> Iterable[str]:
-            typed = [its[1] for its, _ in run.shown.of("command") if canonical_step(its[0]) == canonical_step(step)]
+            typed = [its.text for its in run.shown.of(TypedCommand) if canonical_step(its.step) == canonical_step(step)]
             found = [word for each in typed for word in words_of(each.lower() if is_sql else each, is_sql=is_sql)]
             return [*found, *(item for word in found for item in items_of(word))]
 
@@ -39,32 +42,31 @@ class Quoting:
 
     def file(self, path: str) -> str:
         """Name a file only if nearly every run wrote it. A routine's files belong to the tasks around it."""
-        name, written = path.rpartition("/")[2], [{at[1] for at, _ in run.shown.of("file")} for run in self._runs]
-        least = max(least_to_agree(len(written), NEARLY_ALL), 4 * self._run.shown.count("episode"))
-        if "routine" in self._run.facts or sum(name in {p.rpartition("/")[2] for p in w} for w in written) < least:
+        name, written = path.rpartition("/")[2], [{each.text for each in run.shown.of(WroteFile)} for run in self._runs]
+        least = max(least_to_agree(len(written), NEARLY_ALL), self._least_for_a_path)
+        if WasARoutine() in self._run.shown or sum(name in {p.rpartition("/")[2] for p in w} for w in written) < least:
             return self._input("file", path)
         return path if sum(path in paths for paths in written) >= least else self._in_a_folder(path)
 
-    def content(self, kind: str, text: str) -> str:
-        """Return the text of an "edit" or of a file's lines, or "" if too little of it is shared to make sense."""
-        start = 2 if kind == "line" else 1
-        shared = self._shared(lambda run: _WORD.findall(str([parts[start:] for parts, _ in run.shown.of(kind)])))
+    def edit(self, text: str) -> str:
+        return self._content(text, lambda run: [f"{each.old} {each.new}" for each in run.shown.of(Edited)])
+
+    def lines(self, text: str) -> str:
+        return self._content(text, lambda run: [each.text for each in run.shown.of(WroteLine)])
+
+    def _content(self, text: str, written_by: Callable[[Run], list[str]]) -> str:
+        """Return what the run wrote to a file, or "" if too little of it is shared to make sense."""
+        shared = self._shared(lambda run: _WORD.findall(" ".join(written_by(run))))
         words = _WORD.findall(text)
         if 3 * sum(word not in shared for word in words) > len(words) or may_override(text):
             return ""
         return _WORD.sub(lambda word: word[0] if word[0] in shared else "<value>", text)
 
-    def agreed(self, kind: str, *start: str) -> list[str]:
-        """Return the last part of each of the run's facts that start so, if the other runs share it."""
-        keys = [(kind, *start, *parts) for parts, _ in self._run.shown.of(kind, *start)]
-        least = least_to_agree(len(self._runs))
-        return [k[-1] for k in keys if "<" not in k[-1] and sum(run.shown.count(*k) for run in self._runs) >= least]
-
     def _shared(self, words_in: Callable[[Run], Iterable[str]]) -> set[str]:
-        """Return the words that two thirds of the runs with any have. Episodes share a path by chance more easily."""
+        """Return the words that two thirds of the runs with any have."""
         having = [words for run in self._runs if (words := set(words_in(run)))]
         least = least_to_agree(len(having), 2 / 3)
-        least_for_a_path = max(least, 4 * self._run.shown.count("episode"))
+        least_for_a_path = max(least, self._least_for_a_path)
         counts = Counter(word for words in having for word in words)
         return {w for w, count in counts.items() if count >= (least_for_a_path if re.search(r"/\w", w) else least)}
 

@@ -4,7 +4,26 @@ import re
 from collections.abc import Iterator
 
 from procedures_app.core.documents.document import Parameter, Step
-from procedures_app.core.learning.tally import Claim, Tally, fact
+from procedures_app.core.learning.facts import (
+    Confirmed,
+    Edited,
+    Filtered,
+    FoundState,
+    GotValue,
+    LeftState,
+    OnPath,
+    PassedValue,
+    RanIn,
+    Repeated,
+    ReturnedNothing,
+    Took,
+    Varied,
+    Withheld,
+    WroteFile,
+    WroteLine,
+)
+from procedures_app.core.learning.keys import Fact
+from procedures_app.core.learning.tally import Claim, Tally
 from procedures_app.core.learning.write.agreement import least_to_agree
 from procedures_app.core.learning.write.arguments import THE_USER, Arguments
 from procedures_app.core.learning.write.outline import NEARLY_ALL, USUAL, Outline, Stage
@@ -32,7 +51,7 @@ class Steps:
     def _step(self, stage: Stage) -> Step:
         calls = [f"The run called {code(stage.step)} again."] if stage.places[0] else self._calls(stage)
         said = [*self._before(stage), *(self._typed(stage) if is_general(stage.step) else calls)]
-        said += ["Some of its calls returned nothing."] * self._run.shown.count("empty", stage.step)
+        said += ["Some of its calls returned nothing."] * (ReturnedNothing(stage.step) in self._run.shown)
         self._add_checks(stage)
         # Where runs all change something, each in its own way, this run cannot do without its changes.
         always_act = sum(bool(run.changes) for run in self._outline.runs) >= USUAL * len(self._outline.runs)
@@ -44,18 +63,18 @@ class Steps:
         is_optional = stage.share < USUAL and not is_the_solution and not self._outline.has_a_substitute(stage)
         return Step(title=title(stage.tools), details=details, tools=stage.tools, optional=is_optional)
 
-    def _found(self, stage: Stage, advice: str, *shown_by: str) -> None:
+    def _found(self, stage: Stage, advice: str, shown_by: Fact | None = None) -> None:
         """Note something that runs agree on, as advice that a curator may add to a text of their own."""
-        self.findings.append((stage.tools, Claim(advice, fact(*shown_by or ("step", stage.step)))))
+        self.findings.append((stage.tools, Claim(advice, (shown_by or Took(stage.step)).key)))
 
     def _before(self, stage: Stage) -> Iterator[str]:
-        step, runs = stage.step, self._tally.count("step", stage.step)
-        for (field, value), _ in self._run.shown.of("was", step):
-            if self._tally.count("was", step, field, value) >= least_to_agree(runs, NEARLY_ALL):
-                yield f"In nearly every run that did this, a look-up had shown `{field}` as `{value}`."
-        is_usual = self._tally.count("confirmed", step) >= max(runs / 2, 3 * is_general(step), 1)
+        step, runs = stage.step, self._tally.count(Took(stage.step))
+        for state in self._run.shown.of(FoundState, step=step):
+            if self._tally.count(state) >= least_to_agree(runs, NEARLY_ALL):
+                yield f"In nearly every run that did this, a look-up had shown `{state.field}` as `{state.value}`."
+        is_usual = self._tally.count(Confirmed(step)) >= max(runs / 2, 3 * is_general(step), 1)
         if is_usual and not is_open_ended(step):
-            yield f"{'The run' if self._run.shown.count('confirmed', step) else 'Other runs'} first {ASKED_FIRST}"
+            yield f"{'The run' if Confirmed(step) in self._run.shown else 'Other runs'} first {ASKED_FIRST}"
 
     def _calls(self, stage: Stage) -> Iterator[str]:
         for step in stage.tools:
@@ -66,10 +85,10 @@ class Steps:
             for name, kind in self._arguments.of(step).items():
                 self._add_input(step, name, kind)
                 if value := self._arguments.constant(step, name):
-                    self._found(stage, f"Pass `{name}={value}`.", "value", step, name, value)
-        if varied := [f"`{name}`" for (name,), _ in self._run.shown.of("each", stage.step)]:
+                    self._found(stage, f"Pass `{name}={value}`.", PassedValue(step, name, value))
+        if varied := [f"`{each.argument}`" for each in self._run.shown.of(Varied, step=stage.step)]:
             yield f"This run made more than one such call, changing {listed(varied)}."
-        elif self._tally.count("repeats", stage.step) > 1 and not self._run.shown.count("repeats", stage.step):
+        elif self._tally.count(Repeated(stage.step)) > 1 and Repeated(stage.step) not in self._run.shown:
             yield "Some other runs made more than one such call."
 
     def _typed(self, stage: Stage) -> Iterator[str]:
@@ -84,9 +103,9 @@ class Steps:
             command = quoting.command(step, place)
             if command and (family(step) != EDIT_FILES or "<" not in command):
                 yield from self._command(stage, command, place)
-            elif self._run.shown.count("withheld", step):
+            elif Withheld(step) in self._run.shown:
                 yield f"The run's use of {code(step)} is withheld as unsafe to copy. The plain form may be refused."
-            elif not (path := self._run.typed("file", step, place)):
+            elif not (path := self._run.typed(WroteFile, step, place)):
                 yield f"The run used {code(stage.tools[0])}, with arguments that are not shown."
             elif edit := self._edit(path):
                 self._found(stage, f"Make this edit {edit}")
@@ -101,9 +120,10 @@ class Steps:
 
     def _command(self, stage: Stage, typed: str, place: int) -> Iterator[str]:
         step, shown = stage.step, self._run.shown
-        folders = self._quoting.agreed("folder", step)[:1] or ["<folder>"] * bool(shown.of("folder", step))
+        agreed = [each.folder for each in self._outline.agreed(RanIn, step=step) if "<" not in each.folder]
+        folders = agreed[:1] or ["<folder>"] * bool(shown.of(RanIn, step=step))
         where = "".join(f" in `{folder}`" for folder in folders) + " on piped input" * typed.startswith("| ")
-        text, is_filtered = f"`{typed.removeprefix('| ')}`{where}", shown.count("filtered", step, str(place))
+        text, is_filtered = f"`{typed.removeprefix('| ')}`{where}", Filtered(step, place) in shown
         yield f"The run executed {text}{', and piped the output through a filter that is not shown' * is_filtered}."
         if re.sub(r" ?<\w+>", "", typed) != split_step(step)[1]:
             self._found(stage, f"Run {text}{', and filter its output' * is_filtered}.")
@@ -115,17 +135,18 @@ class Steps:
     def _edit(self, path: str) -> str:
         """Return the edit itself, if other runs made much the same."""
         shown, facts = self._quoting.file(path), self._run.shown
-        for (old, new), _ in facts.of("edit", path):
-            if change := self._quoting.content("edit", f"{old}\n{new}"):
+        for each in facts.of(Edited, path=path):
+            if change := self._quoting.edit(f"{each.old}\n{each.new}"):
                 old, new = change.split("\n")
                 return f"in `{shown}`: " + (f"`{old}` to `{new}`." if old else f"the new text `{new}`.")
-        lines = sorted((list(map(int, at.split("+"))), text) for (at, text), _ in facts.of("line", path) if "+" in at)
-        is_whole = [at for (at, _), _ in lines] == list(range(len(lines)))
-        content = self._quoting.content("line", "\n".join(" " * indent + text for (_, indent), text in lines))
+        lines = sorted(facts.of(WroteLine, path=path), key=lambda each: each.number)
+        is_whole = [each.number for each in lines] == list(range(len(lines)))
+        content = self._quoting.lines("\n".join(" " * each.indent + each.text for each in lines))
         return f"in `{shown}`, as the whole file:\n\n```\n{content}\n```\n" if is_whole and content else ""
 
     def _add_input(self, step: str, name: str, kind: str) -> None:
-        is_given = 2 * self._tally.count("source", step, name, "user", "", "") >= self._tally.count("step", step)
+        from_the_user = GotValue(step, name, "user", origin="", field="")
+        is_given = 2 * self._tally.count(from_the_user) >= self._tally.count(Took(step))
         if is_given and name not in (*self.inputs, "value"):
             text = f"For {code(step)} in step {self._outline.number_of(step)}."
             self.inputs[name] = Parameter.model_validate({"name": name, "type": kind, "description": text})
@@ -134,9 +155,9 @@ class Steps:
         step, stages = stage.step, self._outline.stages
         is_final = not any(each.acts and is_open_ended(each.step) for each in stages[stages.index(stage) :])
         typed = self._quoting.command(step, stage.places[-1]) if is_check(step) else ""
-        if typed and is_final and stage.share >= 0.5 and self._run.shown.of("took"):
-            self.checks.append(Claim(f"In the run, `{typed}` passed.", fact("step", step)))
-        for (field, value), count in self._tally.of("state", step)[:1]:
-            if count >= least_to_agree(self._tally.count("step", step), USUAL):
-                text = f"The result of {code(step)} usually showed `{field}` as `{value}`."
-                self.checks.append(Claim(text, fact("state", step, field, value)))
+        if typed and is_final and stage.share >= 0.5 and self._run.shown.of(OnPath):
+            self.checks.append(Claim(f"In the run, `{typed}` passed.", Took(step).key))
+        for state, count in list(self._tally.of(LeftState, step=step).items())[:1]:
+            if count >= least_to_agree(self._tally.count(Took(step)), USUAL):
+                text = f"The result of {code(step)} usually showed `{state.field}` as `{state.value}`."
+                self.checks.append(Claim(text, state.key))

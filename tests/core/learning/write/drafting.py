@@ -1,8 +1,8 @@
 from collections import Counter
 
 from procedures_app.core.learning.observe.observation import observe
-from procedures_app.core.learning.tally import Tally, fact
-from procedures_app.core.learning.write.draft import write_draft
+from procedures_app.core.learning.tally import Tally
+from procedures_app.core.learning.write.draft import with_request, write_draft
 from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 
 
@@ -22,7 +22,7 @@ def written(successes, failures=()):
     seen = [[observe(each)[0] for each in runs if each.tool_calls] for runs in (successes, failures)]
     tallies = [Tally(Counter(key for each in runs for key in each.facts)) for runs in seen]
     return write_draft(
-        [each.facts | {fact("request", each.example): 0} for each in seen[0]],
+        [with_request(each.facts, each.example) for each in seen[0]],
         *tallies,
         [each.example for each in seen[0][:3] if each.example],
     )
