@@ -27,7 +27,14 @@ class Rate(NamedTuple):
 
 
 def rate(
-    url: str, paths: list[str], *, token: str = "", body: str = "", seconds: int = 5, connections: int = 8
+    url: str,
+    paths: list[str],
+    *,
+    token: str = "",
+    body: str = "",
+    seconds: int = 5,
+    connections: int = 8,
+    project: str = "",
 ) -> Rate:
     """With wrk, whose connections take the paths in turn."""
     assert url.startswith("http://127.0.0.1:")
@@ -36,6 +43,7 @@ def rate(
         script.write(_SCRIPT % (",".join(map(json.dumps, paths)), method, content))
         script.flush()
         headers = ["-H", f"Authorization: Bearer {token}"] if token else []
+        headers += ["-H", f"X-Proclib-Project: {project}"] if project else []
         command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-s", script.name, *headers, url]
         per_second, p99, errors = subprocess.check_output(command, text=True).splitlines()[-1].split()
     assert errors == "0", f"{errors} requests to {paths[0]} failed"

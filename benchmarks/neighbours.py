@@ -1,4 +1,4 @@
-"""What slow work does to the requests beside it, now and at format 1. The runs and procedures are made up.
+"""What slow work does to the requests beside it. The runs and procedures are made up.
 
 uv run python -m benchmarks.neighbours
 """
@@ -15,7 +15,6 @@ from typing import Any
 
 import httpx
 
-from benchmarks.earlier import FORMAT_1, ROOT, source_of
 from benchmarks.seeding import document, words
 from benchmarks.servers import ours
 from tests.live import Live
@@ -83,8 +82,5 @@ def _measure(live: Live, token: str) -> None:
 
 
 if __name__ == "__main__":
-    with source_of(FORMAT_1) as earlier:
-        for name, source in ("Now", ROOT), (f"At {FORMAT_1}", earlier):
-            print(name)
-            with ours(500, source) as server:
-                _measure(*server)
+    with ours(500) as server:
+        _measure(*server)

@@ -26,6 +26,7 @@ _QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEV
 def ours(size: int, source: Path = ROOT, **environment: str) -> Iterator[tuple[Live, str]]:
     """With made-up procedures, and the token of a manager, who sees every scope that is used."""
     environment |= {"DATABASE_URL": "", "CELERY_BROKER_URL": "", "PYTHONPATH": str(source)}
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # Compiling at each start would add to the memory.
     with tempfile.TemporaryDirectory() as folder, Live(folder, migrated=source == ROOT, **environment) as live:
         live.run("team", "create", "bench")
         subprocess.run([sys.executable, "-P", seeding.__file__, str(size)], env=live.env, check=True)

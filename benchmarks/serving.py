@@ -1,9 +1,10 @@
-"""How fast procedures are served: beside format 1, an empty view and MLflow, and as a library grows. Needs wrk.
+"""How fast procedures are served: beside an empty view and MLflow, and as a library grows. Needs wrk.
 
 uv run python -m benchmarks.serving rates [PATH/TO/bin/mlflow]
 uv run python -m benchmarks.serving growth [SIZE ...]
 uv run python -m benchmarks.serving memory
 uv run python -m benchmarks.serving trial
+uv run python -m benchmarks.serving against COMMIT
 """
 
 import json
@@ -19,7 +20,7 @@ from statistics import median
 import httpx
 import psutil
 
-from benchmarks.earlier import FORMAT_1, ROOT, source_of
+from benchmarks.earlier import ROOT, source_of
 from benchmarks.load import Rate, alternate, milliseconds, rate, with_range
 from benchmarks.seeding import document, words
 from benchmarks.servers import empty_view, logged_in, mlflow, ours
@@ -27,11 +28,14 @@ from tests.live import Live, wait_for
 
 _NAMES = [f"task-{number}" for number in range(500)]
 _RUNS = ROOT.parent / "shared/data/runs"
+_PROJECT = "shop"
+_COMPARED = ("fetch", "invoke", "MCP call")
 _LIST = "/admin/procedures_app/procedure/"
 
 
 def _agents_work(live: Live, token: str) -> dict[str, Callable[..., Rate]]:
-    load, call = partial(rate, live.url, token=token), {"name": "invoke_procedure", "arguments": {"name": "task-1"}}
+    load = partial(rate, live.url, token=token, project=_PROJECT)
+    call = {"name": "invoke_procedure", "arguments": {"name": "task-1"}}
     fetches = [f"/api/v1/procedures/{name}" for name in _NAMES]
     message = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
     assert not live.client(token).post("/mcp", content=message).json()["result"]["isError"]
@@ -43,25 +47,26 @@ def _agents_work(live: Live, token: str) -> dict[str, Callable[..., Rate]]:
     }
 
 
+def _publish(client: httpx.Client, name: str, **place: str) -> None:
+    created = client.post("/api/v1/library", json={"draft": document(0) | {"name": name}, **place}).raise_for_status()
+    client.post(f"/api/v1/library/{created.json()['id']}/publish", json={"revision": 1}).raise_for_status()
+
+
 def rates(program: str | None = None) -> None:
     """Each ratio is taken within a round, and given as its median and range over the rounds."""
-    with source_of(FORMAT_1) as source, ours(500) as now, ours(500, source) as then, ExitStack() as others:
-        work, earlier = {}, _agents_work(*then)
-        for name, load in _agents_work(*now).items():
-            work |= {name: load, f"{name} at {FORMAT_1}": earlier[name]}
-        pairs = [(name, f"{name} at {FORMAT_1}") for name in earlier]
+    with ours(500) as (live, token), ExitStack() as others:
+        _publish(live.client(token), "of-the-project", project=_PROJECT)
+        work, pairs = _agents_work(live, token), [("fetch", "empty view")]
         work["empty view"] = partial(rate, str(others.enter_context(empty_view()).base_url), ["/"])
-        pairs += [("fetch", "empty view"), (f"fetch at {FORMAT_1}", "empty view")]
         if program:
             paths = [f"/api/2.0/mlflow/registered-models/alias?name={name}&alias=production" for name in _NAMES]
             work["MLflow"] = partial(rate, str(others.enter_context(mlflow(program)).base_url), paths)
-            for name in "fetch", f"fetch at {FORMAT_1}", "MLflow":
+            for name in "fetch", "MLflow":
                 work[f"{name}, one connection"] = partial(work[name], connections=1)
-            for name in "fetch", f"fetch at {FORMAT_1}":
-                pairs += [(name, "MLflow"), (f"{name}, one connection", "MLflow, one connection")]
+            pairs += [("fetch", "MLflow"), ("fetch, one connection", "MLflow, one connection")]
         rounds = [{name: load(seconds=3) for name, load in work.items()} for _ in range(6)][1:]
         time.sleep(2)
-        with closing(sqlite3.connect(now[0].home / "library.sqlite3")) as database:
+        with closing(sqlite3.connect(live.home / "library.sqlite3")) as database:
             (uses,) = database.execute("SELECT COUNT(*) FROM procedures_app_use").fetchone()
     for name in work:
         p99 = median(each[name].p99_ms for each in rounds)
@@ -71,6 +76,39 @@ def rates(program: str | None = None) -> None:
             f"{one} against {other}: {with_range([each[one].per_second / each[other].per_second for each in rounds])}"
         )
     print(f"{uses:,} uses recorded")
+
+
+def against(commit: str) -> None:
+    """Check that a change has slowed nothing and takes no more memory. On a busy machine, go by the CPU time."""
+    with source_of(commit) as source, ours(500) as now, ours(500, source) as then:
+        _publish(now[0].client(now[1]), "of-the-project", project=_PROJECT)
+        servers = [(live, token, _agents_work(live, token)) for live, token in (now, then)]
+        for name in _COMPARED:
+            rounds = [[_rate_and_cpu(live, work[name]) for live, _, work in servers] for _ in range(7)][1:]
+            by_rate, by_cpu = (with_range([new[at] / old[at] for new, old in rounds]) for at in (0, 1))
+            print(f"{name}: {by_rate} of the rate at {commit}, and {by_cpu} of the CPU time for a request", flush=True)
+        for live, _, _ in servers:
+            live.stop()  # Memory is measured with one server at a time, since two would share pages.
+        sizes = []
+        for live, token, work in servers:
+            live.serve()
+            for name in _COMPARED:
+                work[name](seconds=3)
+            after_load = _megabytes(live)
+            _use_everything(live, live.client(token))
+            sizes.append((after_load, _megabytes(live)))
+            live.stop()
+    for when, new, old in zip(("that load", "a use of every part"), *sizes, strict=True):
+        print(f"Memory after {when}: {sum(new) / sum(old):.2f} ({sum(new):.0f} MB against {sum(old):.0f} MB, PSS)")
+        print(f"  By process: {[round(each) for each in new]} against {[round(each) for each in old]}")
+
+
+def _rate_and_cpu(live: Live, load: Callable[..., Rate], seconds: int = 2) -> tuple[float, float]:
+    def cpu_seconds() -> float:
+        return sum(sum(each.cpu_times()[:2]) for each in live.children("web"))
+
+    before, per_second = cpu_seconds(), load(seconds=seconds).per_second
+    return per_second, (cpu_seconds() - before) / (per_second * seconds)
 
 
 def memory() -> None:
@@ -87,7 +125,11 @@ def memory() -> None:
 
 
 def _memory_after_use(live: Live, client: httpx.Client) -> str:
-    """With everything that is loaded on first use loaded."""
+    return f"{_use_everything(live, client)}. Then {_memory_of(live)}"
+
+
+def _use_everything(live: Live, client: httpx.Client) -> str:
+    """Have the server load all that it loads on first use."""
     calls = [{"tool": tool, "result": "ok"} for tool in ("get_order", "cancel_order")]
     client.post("/api/v1/runs", json={"id": "r", "success": True, "request": "Cancel it", "tool_calls": calls})
     began = time.monotonic()
@@ -97,16 +139,20 @@ def _memory_after_use(live: Live, client: httpx.Client) -> str:
     client.post("/graphql", json={"query": "{ index { prompt } }"}).raise_for_status()
     ping, accept = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, "application/json, text/event-stream"
     client.post("/mcp", json=ping, headers={"Accept": accept}).raise_for_status()
-    created = client.post("/api/v1/library", json={"draft": document(-1) | {"name": "new"}}).json()
-    client.post(f"/api/v1/library/{created['id']}/publish", json={"revision": 1}).raise_for_status()
+    _publish(client, "new")
     logged_in(live).get(_LIST).raise_for_status()
-    return f"a run was {status} after {waited:.0f} s. Then {_memory_of(live)}"
+    return f"a run was {status} after {waited:.0f} s"
+
+
+def _megabytes(live: Live, kind: str = "pss") -> list[float]:
+    return [
+        getattr(each.memory_full_info(), kind) / 1e6 for each in [psutil.Process(live.process.pid), *live.children()]
+    ]
 
 
 def _memory_of(live: Live) -> str:
-    sizes = [each.memory_full_info() for each in [psutil.Process(live.process.pid), *live.children()]]
-    pss, rss = (sum(getattr(size, kind) for size in sizes) / 1e6 for kind in ("pss", "rss"))
-    return f"{len(sizes)} processes took {pss:.0f} MB (PSS), {rss:.0f} MB (RSS, which counts shared pages in each)"
+    pss, rss = _megabytes(live), sum(_megabytes(live, "rss"))
+    return f"{len(pss)} processes took {sum(pss):.0f} MB (PSS), {rss:.0f} MB (RSS, which counts shared pages in each)"
 
 
 def _work(live: Live, token: str, size: int) -> dict[str, Callable[[], float]]:
@@ -173,8 +219,10 @@ def during_a_trial() -> None:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["rates" | "peer", *program] if len(program) < 2:
+        case ["rates", *program] if len(program) < 2:
             rates(*program)
+        case ["against", commit]:
+            against(commit)
         case ["growth", *sizes]:
             growth(list(map(int, sizes)) or [1_000, 10_000, 100_000])
         case ["memory"]:

@@ -3,8 +3,8 @@
 import hmac
 import re
 import time
-from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from django.utils import timezone
 
@@ -71,13 +71,15 @@ def authenticate(token: str, *, person: str | None = None, agent: str | None = N
     _note_use(shape[1])
     person = person or own_person or None
     label = token_label(shape[1], maker, person)
-    actor = Actor(team_id, label, permissions, person, role, agent_id, agent_name, token=shape[1])
+    actor = partial(
+        Actor, team_id, label, person=person, role=role, agent_id=agent_id, agent=agent_name, token=shape[1]
+    )
     if permissions.isdisjoint(LIMITED_BY_ROLE):
-        return actor
+        return actor(permissions)
     now = token_role(own_role, maker, *curators)
     if now.absent_curator:
-        return replace(actor, permissions=permissions - LIMITED_BY_ROLE, why_limited=now.refusal)
-    return replace(actor, team_role=now.role, reads_runs=is_at_least(now.role, least_role_for_runs))
+        return actor(permissions - LIMITED_BY_ROLE, why_limited=now.refusal)
+    return actor(permissions, team_role=now.role, reads_runs=is_at_least(now.role, least_role_for_runs))
 
 
 def _aware(moment: datetime) -> datetime:

@@ -26,11 +26,14 @@ def actor_of(request: HttpRequest) -> Actor:
     person, agent = request.META.get("HTTP_X_PROCLIB_PERSON"), request.META.get("HTTP_X_PROCLIB_AGENT")
     actor = authenticate(token.strip(), person=person, agent=agent)
     project = request.META.get("HTTP_X_PROCLIB_PROJECT", "").strip()
-    remotes = request.META.get("HTTP_X_PROCLIB_REMOTES", "")
-    return replace(actor, project=_project_in(project), remotes=_remotes_in(remotes)) if project else actor
+    return _in_project(actor, project, request.META.get("HTTP_X_PROCLIB_REMOTES", "")) if project else actor
 
 
-@lru_cache(1_024)
+@lru_cache(256)
+def _in_project(actor: Actor, project: str, remotes: str) -> Actor:
+    return replace(actor, project=_project_in(project), remotes=_remotes_in(remotes))
+
+
 def _project_in(header: str) -> str:
     """Read a project's name from UTF-8, percent-encoded or not. WSGI gives a header's bytes as Latin-1."""
     try:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, Literal
 
-from django.http import HttpResponse, HttpResponseNotModified
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.utils.cache import get_conditional_response
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from orgchart.downloads import download
-from procedures_app.api.rest.endpoint import Endpoint
+from procedures_app.api.rest.endpoint import DirectEndpoint, Endpoint
 from procedures_app.api.rest.openapi import number
 from procedures_app.api.rest.query import number_in
 from procedures_app.core.documents.document import Guidance
@@ -92,32 +92,32 @@ def _with_keys(encoded: bytes, **keys: Any) -> bytes:
     return encoded[:-1] + b"," + _encode(keys).encode()[1:]
 
 
-def _unless_unchanged(request: Request, digest: bytes, content: Callable[[], bytes]) -> HttpResponse:
+def _unless_unchanged(request: HttpRequest, digest: bytes, content: Callable[[], bytes]) -> HttpResponse:
     """Answer with the content, or with 304 if the caller has it. `digest` must cover every byte of the content."""
     etag = f'"{sha256(digest).hexdigest()[:32]}"'
-    response = get_conditional_response(request, etag)
+    response = get_conditional_response(request, etag) if "HTTP_IF_NONE_MATCH" in request.META else None
     if not isinstance(response, HttpResponseNotModified):
         response = HttpResponse(content(), content_type="application/json")
     response["ETag"] = etag
     return response
 
 
-class IndexView(Endpoint):
+class IndexView(DirectEndpoint):
     needs = ("use",)
 
     @extend_schema("getIndex", [number("budget", "The most tokens it may take.")], responses={200: Index, 304: None})
-    def get(self, request: Request) -> HttpResponse:
+    def get(self, request: HttpRequest) -> HttpResponse:
         """The text for the system prompt."""
         index, audience = index_for(self.actor, number_in(request, "budget")), audience_of(self.actor)
         digest = index.digest + json.dumps(audience).encode()
         return _unless_unchanged(request, digest, lambda: _with_keys(index.json, audience=audience))
 
 
-class ProcedureView(Endpoint):
+class ProcedureView(DirectEndpoint):
     needs = ("use",)
 
     @extend_schema("getProcedure", responses={200: Procedure, 304: None})
-    def get(self, request: Request, name: str) -> HttpResponse:
+    def get(self, request: HttpRequest, name: str) -> HttpResponse:
         """The canonical version. No use is recorded."""
         body = fetch(self.actor, name)
         return _unless_unchanged(request, body.digest, lambda: body.json)
@@ -133,11 +133,11 @@ class FileView(Endpoint):
         return download(path, content)
 
 
-class InvokeView(Endpoint):
+class InvokeView(DirectEndpoint):
     needs = ("use",)
 
     @extend_schema("invokeProcedure", request=InvokeRequest, responses=Invocation)
-    def post(self, request: Request, name: str) -> HttpResponse:
+    def post(self, request: HttpRequest, name: str) -> HttpResponse:
         """The canonical version, or in a trial the run's arm, with warnings about the inputs. Records the use."""
         asked = self.body(InvokeRequest)
         result = invoke(self.actor, name, asked.inputs, asked.run_id)

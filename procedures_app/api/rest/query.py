@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from django.http import HttpRequest
 from rest_framework.request import Request
 
 from orgchart.errors import Invalid
@@ -18,7 +19,7 @@ _NO_FILTER = re.compile(
 )
 
 
-def number_in(request: Request, name: str, most: int = LARGEST_NUMBER) -> int | None:
+def number_in(request: HttpRequest, name: str, most: int = LARGEST_NUMBER) -> int | None:
     text = request.GET.get(name)
     if text is None:
         return None
