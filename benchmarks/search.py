@@ -36,6 +36,7 @@ from orgchart.curators import add_curator
 from orgchart.teams import create_team
 from orgchart.tokens import create_token
 from procedures_app import tasks
+from procedures_app.core.search.terms import terms_of_run
 from procedures_app.core.transcripts.reading import read_report
 from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.lifecycle.create import create
@@ -79,7 +80,8 @@ def store_originals(actor: Actor) -> None:
     RunContent.objects.bulk_create(
         RunContent(run_id=pk, request=each.request, text=each.model_dump_json()) for pk, each in runs.items()
     )
-    RunTerms.objects.bulk_create(row for pk, each in runs.items() for row in rows_for(actor.team_id, pk, each))
+    terms = {pk: terms_of_run(actor.team_id, each.model_dump_json()) for pk, each in runs.items()}
+    RunTerms.objects.bulk_create(row for pk, each in terms.items() for row in rows_for(pk, each))
     procedure = create(actor, {"name": "cancel-order", "description": "Made up.", "steps": [{"title": "Cancel it"}]})
     shared = {"team_id": actor.team_id, "procedure": procedure, "succeeded": True, "signature": [], "facts": {}}
     Evidence.objects.bulk_create(Evidence(pk=pk, run_id=pk, **shared) for pk in runs if pk % 10 == 0)

@@ -4,11 +4,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import DatabaseError, InterfaceError, connection
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from orgchart.errors import Refusal
+from orgchart.new_database import create_tables
 
 
 class PlainCommand(BaseCommand):
@@ -38,7 +39,9 @@ def prepare_database() -> None:
         return
     make_home()
     with FileLock(settings.PROCLIB_HOME / "migrate.lock"):
-        if needs_migrating():
+        if not connection.introspection.table_names():
+            create_tables(connections[DEFAULT_DB_ALIAS])
+        elif needs_migrating():
             call_command("migrate", verbosity=0, interactive=False)
 
 

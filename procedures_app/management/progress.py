@@ -6,10 +6,16 @@ from collections.abc import Set as AbstractSet
 from tqdm import tqdm
 
 from procedures_app import tasks
-from procedures_app.jobs import GATHERED_KINDS
+from procedures_app.core.search.terms import terms_of_run
+from procedures_app.job_kinds import GATHERED_KINDS
+from procedures_app.learning.guides.signs import signs_to_store
+from procedures_app.learning.workflows.findings import findings_in
 from procedures_app.models import Job
 
+FOR_THE_WORKER = ("embed_requests",)  # It is slow, and only a running server uses its results.
 _AFTERWARDS = ("regroup", "routines", "draft", "guide", *GATHERED_KINDS)
+# What the jobs give to `parallel.results`.
+SLOW_MODULES = [each.__module__ for each in (findings_in, signs_to_store, terms_of_run)]
 
 
 def work_through(team_id: int, title: str, kind: str, runs: AbstractSet[int]) -> None:
@@ -26,9 +32,9 @@ def work_through(team_id: int, title: str, kind: str, runs: AbstractSet[int]) ->
             if job.kind == kind and job.subject in runs and bar.n < total:
                 bar.update()
 
-        tasks.run_due_jobs(team_id, count)
+        tasks.run_due_jobs(team_id, count, leave=FOR_THE_WORKER)
         # Some may be in a running worker's hands, or be waiting for another try.
         while waiting() or jobs.filter(kind__in=_AFTERWARDS).exists():
             time.sleep(0.2)
-            tasks.run_due_jobs(team_id, count)
+            tasks.run_due_jobs(team_id, count, leave=FOR_THE_WORKER)
         bar.update(total - bar.n)

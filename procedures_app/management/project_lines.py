@@ -7,7 +7,6 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from orgchart.actor import Actor
-from orgchart.admin.pages import url_of
 from procedures_app import visibility
 from procedures_app.models import Procedure, Run
 
@@ -39,4 +38,5 @@ def _runs(count: int, copies: int) -> str:
 
 def _guide_lines(guides: QuerySet[Procedure]) -> list[str]:
     address = settings.PROCLIB_PUBLIC_URL or _DEFAULT_ADDRESS
-    return [f"  Guide {guide.name} ({guide.state}): {address}{url_of(guide)}" for guide in guides]
+    pages = f"{address}/admin/procedures_app/procedure"  # Asking Django for the URL would load the whole admin.
+    return [f"  Guide {guide.name} ({guide.state}): {pages}/{guide.pk}/" for guide in guides]

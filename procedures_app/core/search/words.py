@@ -8,15 +8,18 @@ from itertools import accumulate, islice
 
 # Thai, Lao, Myanmar, Khmer, Japanese, Chinese and Korean put no space around a word, so each character counts as one.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[^\W_]")
+# In these scripts and in India's, most vowels are marks on a letter. To `\w` a mark is no part of a word.
+_MARKS = "".join(each for each in map(chr, range(0x900, 0x1800)) if unicodedata.category(each).startswith("M"))
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]++[{_MARKS}]*+)++|[^\W_][{_MARKS}]*+")
+_ASCII_GAPS = str.maketrans({each: each if each.isalnum() else " " for each in map(chr, range(128))})
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u093c]")
 _WITHOUT_STROKES = str.maketrans("øłđħı", "oldhi")
 
 
 def folded(text: str) -> str:
     """Return a text in lower case and without accents. It must be composed, as by `composed`."""
-    return _NOT_ASCII.sub(lambda found: _folded_character(found[0]), text).lower()
+    return (text if text.isascii() else _NOT_ASCII.sub(lambda found: _folded_character(found[0]), text)).lower()
 
 
 def composed(text: str) -> str:
@@ -24,6 +27,8 @@ def composed(text: str) -> str:
 
 
 def words_of(folded_text: str) -> list[str]:
+    if folded_text.isascii():  # The same, and several times as fast.
+        return folded_text.translate(_ASCII_GAPS).split()
     return _WORD.findall(folded_text)
 
 

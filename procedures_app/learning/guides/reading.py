@@ -1,7 +1,8 @@
 """Reads each run once for signs of lessons, and gives a guide the stored signs of its latest runs."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -9,12 +10,11 @@ from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
 
 from orgchart.batches import batches
-from procedures_app import jobs
+from procedures_app import jobs, parallel
 from procedures_app.core.learning.lessons import LESSONS_VERSION
-from procedures_app.core.learning.lessons.signs import signs_in
 from procedures_app.core.learning.lessons.types import Signs
-from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.learning.guides.places import Place
+from procedures_app.learning.guides.signs import signs_to_store
 from procedures_app.models import Job, Run, RunContent, RunLessons, TeamSettings
 from procedures_app.runs.effect_jobs import queue_counting
 from procedures_app.uses import named_in_uses
@@ -28,21 +28,22 @@ _SHARE_OF_THE_LEASE = 0.25
 def read_runs(run_pks: Iterable[int]) -> list[int]:
     """Store the signs of one team's runs. Return the keys of those that there was no time for."""
     deadline = time.monotonic() + _SHARE_OF_THE_LEASE * settings.PROCLIB_JOB_LEASE_SECONDS
-    left = sorted(run_pks)
+    runs = list(Run.objects.filter(pk__in=list(run_pks)).order_by("pk"))
     read: list[Run] = []
-    waiting: list[Run] = []
-    while left:
-        run = Run.objects.filter(pk=left.pop(0)).first()
-        if run and _read(run):
-            read.append(run)
-        if run and run.status == Run.Status.WAITING:
-            waiting.append(run)
-        if time.monotonic() > deadline:
-            break
-    for place in set(map(Place.of, read)):
+    left: list[int] = []
+    if runs and TeamSettings.of(runs[0].team_id).extraction_enabled:
+        for run, signs in parallel.results(signs_to_store, _to_read(runs)):
+            read += [run] if _store(run, signs, replace=True) else []
+            if time.monotonic() > deadline:
+                left = [each.pk for each in runs if each.pk > run.pk]
+                break
+    else:  # As with workflows, the runs then teach nothing until the team relearns.
+        for run in runs:
+            _store(run, {}, replace=False)
+    for place in dict.fromkeys(map(Place.of, read)):
         place.queue_rebuild()
     queue_counting(read)
-    _queue_joining(waiting)
+    _queue_joining([run for run in runs if run.status == Run.Status.WAITING and run.pk not in left])
     return left
 
 
@@ -53,25 +54,25 @@ def _queue_joining(runs: list[Run]) -> None:
         jobs.enqueue(run.team_id, "score", run.pk, delay=3 * settings.PROCLIB_USE_BATCH_SECONDS * run.awaits_use)
 
 
-def _read(run: Run) -> bool:
-    if not TeamSettings.of(run.team_id).extraction_enabled:
-        # As with workflows, the run then teaches nothing until the team relearns.
-        return _store(run, Signs(), replace=False)
-    # Not `run.transcript()`, which would keep every transcript of the batch in memory.
-    text = RunContent.objects.filter(pk=run.pk).values_list("text", flat=True).first()
-    if text is None:
-        return False
-    return _store(run, signs_in(Transcript.model_validate_json(text), run.copied_calls), replace=True)
+def _to_read(runs: list[Run]) -> Iterator[tuple[Run, tuple[str, int]]]:
+    for run in runs:  # Not `run.content`, which would keep every transcript of the batch in memory.
+        for text in RunContent.objects.filter(pk=run.pk).values_list("text", flat=True):
+            yield run, (text, run.copied_calls)
 
 
 @transaction.atomic
-def _store(run: Run, signs: Signs, *, replace: bool) -> bool:
+def _store(run: Run, signs: dict[str, Any], *, replace: bool) -> bool:
+    """Return whether the run still has its contents. It may have been erased while it was being read."""
     if not RunContent.objects.select_for_update().filter(pk=run.pk).values_list("pk"):
-        return False  # It was erased while it was being read.
-    values = {"signs": signs.model_dump(mode="json", exclude_defaults=True), "version": LESSONS_VERSION}
-    store = RunLessons.objects.update_or_create if replace else RunLessons.objects.get_or_create
-    store(content_id=run.pk, defaults=values)
-    return replace
+        return False
+    row = RunLessons(content_id=run.pk, signs=signs, version=LESSONS_VERSION)
+    if replace:
+        RunLessons.objects.bulk_create(
+            [row], update_conflicts=True, unique_fields=["content"], update_fields=["signs", "version"]
+        )
+    else:
+        RunLessons.objects.bulk_create([row], ignore_conflicts=True)
+    return True
 
 
 def queue_unread_runs(team_id: int) -> None:

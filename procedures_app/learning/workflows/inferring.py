@@ -1,15 +1,13 @@
-"""Inferring the outcomes of a run's episodes: by rules while it is read, and by the model in a job of its own."""
-
-from collections.abc import Iterator
-from typing import NamedTuple
+"""Asks the model for the outcomes of a run's episodes that the rules could not tell, in a job of its own."""
 
 from django.db import transaction
 
 from procedures_app import language_model
-from procedures_app.core.outcome_inference import question, rules
-from procedures_app.core.outcome_inference.verdicts import EpisodeVerdict, Reason, Verdict
-from procedures_app.core.steps.calls import StepCall, step_calls
-from procedures_app.core.steps.episodes import Episode, episodes
+from procedures_app.core.outcome_inference import question
+from procedures_app.core.outcome_inference.inferring import Known, infer_episodes
+from procedures_app.core.outcome_inference.verdicts import Reason, Verdict
+from procedures_app.core.steps.calls import step_calls
+from procedures_app.core.steps.episodes import Episode
 from procedures_app.core.transcripts.failures import mark_failures
 from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.language_model import allowance
@@ -19,25 +17,8 @@ from procedures_app.runs.outcome import is_to_be_inferred, queue_for_learning
 _NOT_IN_SCHEMA = "The model's reply was not in the form that was asked for."
 
 
-class Inferred(NamedTuple):
-    episode: Episode
-    verdict: Verdict
-    is_open: bool  # True if the model could be asked about the episode and has not been yet.
-
-    def to_store(self) -> EpisodeVerdict:
-        return EpisodeVerdict(self.episode.first_call, self.episode.last_call, self.episode.work, self.verdict)
-
-
-def infer_episodes(run: Run, transcript: Transcript, steps: list[StepCall]) -> Iterator[Inferred]:
-    answers, labels = run.model_verdicts or {}, run.episode_labels or {}
-    for episode in episodes(transcript, steps):
-        verdict = rules.infer(transcript, episode)
-        is_open = question.is_worth_asking(episode, verdict) and str(episode.first_call) not in labels
-        if is_open and answers and (stored := answers.get(question.key_of(transcript, episode))):
-            answer, is_open = Verdict.from_json(stored), False
-            # If the model could not tell either, keep the rules' reason, which is more informative.
-            verdict = answer._replace(reason=verdict.reason, call=verdict.call) if answer.success is None else answer
-        yield Inferred(episode, verdict, is_open)
+def known_of(run: Run) -> Known:
+    return Known(run.model_verdicts or {}, run.episode_labels or {})
 
 
 def ask_the_model(run_pk: int) -> None:
@@ -49,7 +30,7 @@ def ask_the_model(run_pk: int) -> None:
     transcript = run.transcript() if run else None
     if run is None or transcript is None:
         return
-    inferred = list(infer_episodes(run, transcript, step_calls(mark_failures(transcript))))
+    inferred = list(infer_episodes(transcript, step_calls(mark_failures(transcript)), known_of(run)))
     current = {question.key_of(transcript, each.episode) for each in inferred}
     has_answers = False
     try:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from orgchart.batches import batches
-from procedures_app.core.learning.observe.observation import Observation, observe
-from procedures_app.core.steps.calls import step_calls
-from procedures_app.core.steps.failed import failed_steps
-from procedures_app.core.transcripts.failures import mark_failures
+from procedures_app import parallel
+from procedures_app.core.learning.facts import TookOneOf
+from procedures_app.core.learning.keys import kind_in
+from procedures_app.core.learning.observe.observation import Observation
+from procedures_app.core.outcome_inference.inferring import Known
 from procedures_app.learning.workflows.boilerplate import Boilerplate
 from procedures_app.learning.workflows.cohorts import Cohort
-from procedures_app.learning.workflows.inferring import infer_episodes
+from procedures_app.learning.workflows.findings import Findings, findings_in
+from procedures_app.learning.workflows.inferring import known_of
 from procedures_app.models import Evidence, Run, TeamSettings
 from procedures_app.runs.outcome import NO_OUTCOME, is_to_be_inferred
 from procedures_app.runs.outcome_sources import (
@@ -51,25 +53,30 @@ class ObservedRun:
 
 def observe_runs(run_pks: Iterable[int], boilerplate_of: Callable[[Cohort], Boilerplate]) -> Iterator[ObservedRun]:
     """Read each run and yield the evidence in it. The runs must all belong to one team."""
+    for (run, settings), found in parallel.results(findings_in, _to_read(run_pks, boilerplate_of)):
+        yield _observe(run, settings, found)
+
+
+def _to_read(
+    run_pks: Iterable[int], boilerplate_of: Callable[[Cohort], Boilerplate]
+) -> Iterator[tuple[tuple[Run, TeamSettings], tuple[str | None, frozenset[int], Known | None]]]:
     settings = None
     for batch in batches(sorted(run_pks), _READ_AT_A_TIME):
         runs = Run.objects.select_related("content").filter(pk__in=batch).exclude(success=None, is_unreadable=True)
         for run in runs.order_by("pk"):
-            settings = settings or TeamSettings.of(run.team_id)
-            yield _observe(run, settings, boilerplate_of(Cohort.of(run)).passages)
+            settings, text = settings or TeamSettings.of(run.team_id), None
+            if hasattr(run, "content"):
+                text, run.content.text = run.content.text, ""  # A batch of runs must not hold all their text at once.
+            known = known_of(run) if is_to_be_inferred(run, settings) else None
+            yield (run, settings), (text, boilerplate_of(Cohort.of(run)).passages, known)
 
 
-def _observe(run: Run, settings: TeamSettings, boilerplate: frozenset[int]) -> ObservedRun:
-    transcript, stored, has_open_episodes = run.transcript(), _derived(run), False
-    if transcript:
-        run.content.text = ""  # A batch of runs must not hold all their text at once.
-        calls = step_calls(mark_failures(transcript))
-        run.steps, run.failed_steps, run.verdicts = [each.step for each in calls], failed_steps(calls), None
-        if is_to_be_inferred(run, settings):
-            inferred = list(infer_episodes(run, transcript, calls))
-            run.verdicts = [each.to_store().to_json() for each in inferred]
-            has_open_episodes = settings.extraction_enabled and any(each.is_open for each in inferred)
-        episodes = [_evidence(run, each) for each in observe(transcript, calls, boilerplate)]
+def _observe(run: Run, settings: TeamSettings, found: Findings | None) -> ObservedRun:
+    stored, has_open_episodes = _derived(run), False
+    if found:
+        run.steps, run.failed_steps, run.verdicts = found.steps, found.failed_steps, found.verdicts
+        has_open_episodes = settings.extraction_enabled and found.has_open_episodes
+        episodes = [_evidence(run, each) for each in found.observations]
     else:  # A run can be relabelled after its contents are gone.
         episodes = list(Evidence.objects.filter(run=run).exclude(kind=Evidence.Kind.ROUTINE))
     run.inferred_success = inferred_success(run)
@@ -77,7 +84,7 @@ def _observe(run: Run, settings: TeamSettings, boilerplate: frozenset[int]) -> O
     if run.success is None and run.inferred_success is None and not episodes:
         status, reason = Run.Status.WAITING, _reason_to_wait(run)
     else:
-        reason = _reason_to_skip(run, settings, episodes, has_contents=transcript is not None)
+        reason = _reason_to_skip(run, settings, episodes, has_contents=found is not None)
         status = Run.Status.SKIPPED if reason else Run.Status.LEARNED
     original = _original_of(run)
     for episode in episodes:
@@ -86,7 +93,7 @@ def _observe(run: Run, settings: TeamSettings, boilerplate: frozenset[int]) -> O
         episode.counts = _counts(run, episode, reason) and not is_too_unsure
     changed = {name: value for name, value in _derived(run).items() if value != stored[name]}
     kept = episodes if settings.extraction_enabled else []
-    return ObservedRun(run, transcript is not None, changed, status, reason, kept, has_open_episodes)
+    return ObservedRun(run, found is not None, changed, status, reason, kept, has_open_episodes)
 
 
 def _original_of(run: Run) -> int | None:
@@ -161,4 +168,4 @@ def _reason_to_skip(run: Run, settings: TeamSettings, episodes: list[Evidence], 
 
 
 def _has_a_step(episode: Evidence) -> bool:
-    return any(key.startswith("family\t") for key in episode.facts)
+    return TookOneOf.kind in map(kind_in, episode.facts)

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from django.core.management import CommandError
@@ -8,7 +9,10 @@ from orgchart.management.base import PlainCommand
 from orgchart.teams import find_team
 from procedures_app import visibility
 from procedures_app.learning.workflows.relearn import relearn
-from procedures_app.management.progress import work_through
+from procedures_app.management.progress import SLOW_MODULES, work_through
+from procedures_app.parallel import on_every_core
+
+_MANY_RUNS = 100  # With fewer, starting more processes would take longer than it saves.
 
 
 class Command(PlainCommand):
@@ -23,7 +27,8 @@ class Command(PlainCommand):
         before = set(drafts.values_list("pk", flat=True))
         try:
             runs = relearn(actor)
-            work_through(actor.team_id, "Relearning", "relearn", runs)
+            with on_every_core(*SLOW_MODULES) if len(runs) >= _MANY_RUNS else nullcontext():
+                work_through(actor.team_id, "Relearning", "relearn", runs)
         except KeyboardInterrupt:
             raise CommandError("Stopped, and nothing is lost. A worker does the rest, or run this again.") from None
         after = set(drafts.values_list("pk", flat=True))

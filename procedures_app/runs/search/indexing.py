@@ -1,14 +1,14 @@
 """Keeps the index in step with runs' contents. The worker does it, so that no sender waits."""
 
 import time
+from collections.abc import Iterator
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from orgchart.batches import batches
-from procedures_app import jobs
+from procedures_app import jobs, parallel
 from procedures_app.core.search.terms import terms_of_run
-from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.models import Job, RunContent, RunTerms
 from procedures_app.runs.search.compacting import queue_compacting
 from procedures_app.runs.search.index import SPLIT
@@ -46,30 +46,34 @@ def waiting_runs(team_id: int) -> QuerySet[Job, int]:
 def index_runs(run_pks: list[int]) -> list[int]:
     """Index runs, and return the keys of those that there was no time for."""
     deadline = time.monotonic() + _SECONDS_PER_BATCH
-    for done, run_pk in enumerate(with_pauses(run_pks), 1):
-        _index(run_pk)
+    run_pks = sorted(run_pks)
+    for (team_id, run_pk, text), terms in parallel.results(terms_of_run, _to_index(run_pks)):
+        _store(team_id, run_pk, text, rows_for(run_pk, terms))
         if time.monotonic() > deadline:
-            return run_pks[done:]
+            return [pk for pk in run_pks if pk > run_pk]
     return []
 
 
-def rows_for(team_id: int, run_pk: int, transcript: Transcript) -> list[RunTerms]:
-    terms = terms_of_run(team_id, transcript)
+def rows_for(run_pk: int, terms: str) -> list[RunTerms]:
     rows = {0: terms}
-    if len(terms) > _TERMS_PER_ROW:
-        rows = {number: [*batch, SPLIT] for number, batch in enumerate(batches(terms, _TERMS_PER_ROW), 1)}
+    if terms.count(" ") >= _TERMS_PER_ROW:
+        parts = batches(terms.split(), _TERMS_PER_ROW)
+        rows = {number: " ".join([*part, SPLIT]) for number, part in enumerate(parts, 1)}
     first = run_pk * RunTerms.ROWS_PER_RUN
-    return [RunTerms(id=first + number, content_id=run_pk, terms=" ".join(row)) for number, row in rows.items()]
+    return [RunTerms(id=first + number, content_id=run_pk, terms=row) for number, row in rows.items()]
 
 
-def _index(run_pk: int) -> None:
-    content = RunContent.objects.filter(pk=run_pk)
-    for team_id, text in content.values_list("run__team", "text"):
-        rows = rows_for(team_id, run_pk, Transcript.model_validate_json(text))
-        with transaction.atomic():
-            # If it has changed meanwhile, this job has been queued again.
-            if content.select_for_update().filter(text=text).values_list("pk"):
-                if RunTerms.objects.filter(content=run_pk).delete()[0]:
-                    queue_compacting(team_id, at_once=False)
-                for row in rows:
-                    row.save(force_insert=True)
+def _to_index(run_pks: list[int]) -> Iterator[tuple[tuple[int, int, str], tuple[int, str]]]:
+    for run_pk in run_pks:
+        for team_id, text in RunContent.objects.filter(pk=run_pk).values_list("run__team", "text"):
+            yield (team_id, run_pk, text), (team_id, text)
+
+
+@transaction.atomic
+def _store(team_id: int, run_pk: int, text: str, rows: list[RunTerms]) -> None:
+    # If it has changed meanwhile, this job has been queued again.
+    if RunContent.objects.select_for_update().filter(pk=run_pk, text=text).values_list("pk"):
+        if RunTerms.objects.filter(content=run_pk).delete()[0]:
+            queue_compacting(team_id, at_once=False)
+        for row in rows:
+            row.save(force_insert=True)

@@ -1,5 +1,7 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,34 +13,33 @@ from tqdm import tqdm
 from orgchart.actor import Actor, operator
 from orgchart.agents import agent_or_shared
 from orgchart.errors import Invalid, Overloaded, Refusal
-from orgchart.management.base import PlainCommand
+from orgchart.management.base import PlainCommand, prepare_database
 from orgchart.models import Team
 from orgchart.teams import create_team, find_team
-from procedures_app import tasks, visibility
+from procedures_app import parallel, tasks, visibility
 from procedures_app.core.project_names import parse_project_name
-from procedures_app.core.transcripts.origin.on_disk import with_what_git_knows
-from procedures_app.core.transcripts.reading import read_report
 from procedures_app.learning.guides.reading import queue_unread_runs
 from procedures_app.learning.workflows.relearn import queue_relearning_after_an_upgrade
-from procedures_app.management.progress import work_through
+from procedures_app.management.progress import FOR_THE_WORKER, SLOW_MODULES, work_through
 from procedures_app.management.project_lines import project_lines
 from procedures_app.models import Job, Run
 from procedures_app.runs.intake import report_run
 from procedures_app.runs.outcome import NO_OUTCOME
 from proclib.client.commands import CommandFailed
-from proclib.client.run_files.finding import FileRun
 from proclib.client.run_files.left_out import LeftOut
 from proclib.client.writers.writer import Writer
 from proclib.client.writing.command_line import add_writer_arguments, chosen_writer, write_up
 from proclib.client.writing.offer import offered_agent
 from proclib.management.local_briefs import LocalBriefs
-from proclib.run_files import read_run_files
+from proclib.run_files import ReadRun, is_much_to_read, read_run, read_run_files
 
 _REASONS_SHOWN = 10
+_STORED_IDS = 2_000  # The latest go with each run to its process. An older run is only read at more cost.
 
 
 class Command(PlainCommand):
     help = "Make drafts and guides from run files. No server is needed."
+    needs_database = False  # It is prepared while the other processes start.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", metavar="PATH", nargs="*", type=Path, help="A file of runs, or a folder.")
@@ -58,8 +59,11 @@ class Command(PlainCommand):
             raise CommandError("Name at least one file or folder, or give --writer to write up what is learned.")
         try:
             writer = None if options["writer"] is None else chosen_writer(Namespace(**options))
-            actor = self._actor(options)
-            problem = self._learn(actor, paths, success=success, infer=infer) if paths else ""
+            processes = parallel.on_every_core(read_run.__module__, *SLOW_MODULES)
+            with processes if is_much_to_read(paths) else nullcontext():
+                prepare_database()
+                actor = self._actor(options)
+                problem = self._learn(actor, paths, success=success, infer=infer) if paths else ""
             self._write(LocalBriefs(actor), writer, Namespace(**options))
         except CommandFailed as error:
             raise CommandError(str(error)) from None
@@ -80,11 +84,12 @@ class Command(PlainCommand):
         runs: set[int] = set()
         new = 0
         left_out = LeftOut(self._warn)
-        for found in tqdm(read_run_files(paths, left_out.file), "Reading", unit=" runs", disable=None, leave=False):
+        read = _read(actor, paths, left_out, success=success)
+        for place, found in tqdm(read, "Reading", unit=" runs", disable=None, leave=False):
             try:
-                run, is_new = _take_in(actor, found, left_out, success=success, infer=infer)
+                run, is_new = _take_in(actor, place, found, left_out, infer=infer)
             except Refusal as refusal:
-                left_out.problem(found.place, refusal.message)
+                left_out.problem(place, refusal.message)
             else:
                 runs.add(run.pk)
                 new += is_new
@@ -159,16 +164,22 @@ class Command(PlainCommand):
             self.stdout.write(f"Left for the worker to ask the model about: {len(asked):,}")
 
 
-def _take_in(actor: Actor, found: FileRun, left_out: LeftOut, *, success: bool, infer: bool) -> tuple[Run, bool]:
-    if found.problem:
-        raise Invalid(found.problem)
-    report = read_report({"default_success": success or None} | found.data)
+def _read(actor: Actor, paths: list[Path], left_out: LeftOut, *, success: bool) -> Iterator[tuple[str, ReadRun | str]]:
+    stored_ids = frozenset(visibility.curated_runs(actor).values_list("run_id", flat=True)[:_STORED_IDS])
+    defaults = {"default_success": success or None}
+    calls = ((found.place, (found, defaults, stored_ids)) for found in read_run_files(paths, left_out.file))
+    return parallel.results(read_run, calls)
+
+
+def _take_in(actor: Actor, place: str, found: ReadRun | str, left_out: LeftOut, *, infer: bool) -> tuple[Run, bool]:
+    if isinstance(found, str):
+        raise Invalid(found)
+    report, contents = found
     report.infer |= infer
-    report.origin = with_what_git_knows(report.origin)
     try:
-        stored = report_run(actor, report)
+        stored = report_run(actor, report, contents=contents)
     except Overloaded:
-        tasks.run_due_jobs(actor.team_id)
-        stored = report_run(actor, report)
-    left_out.run(found.place, report.transcript.unread)
+        tasks.run_due_jobs(actor.team_id, leave=FOR_THE_WORKER)
+        stored = report_run(actor, report, contents=contents)
+    left_out.run(place, report.transcript.unread)
     return stored

@@ -11,7 +11,6 @@ from django.db import connections
 
 from orgchart.management.base import PlainCommand, make_home
 from orgchart.models import Team
-from procedures_app import language_model
 from procedures_app.monitoring import health
 from proclib import logs
 from proclib.demo.team import add_demo
@@ -63,8 +62,7 @@ class Command(PlainCommand):
             health.beat(broker_is_up=False, is_starting=True)
         connections.close_all()
         greeting = "\n".join([*lines, "\nProcedure Library is running. Stop it with Ctrl-C."])
-        has_model = language_model.is_configured()
-        become_supervisor(web=(address, port, workers), worker=not no_worker, model=has_model, greeting=greeting)
+        become_supervisor(web=(address, port, workers), worker=not no_worker, greeting=greeting)
 
 
 def _demo_lines(url: str) -> list[str]:

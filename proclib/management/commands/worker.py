@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db import connections
 
 from orgchart.management.base import PlainCommand, make_home
-from procedures_app import language_model
 from procedures_app.monitoring import health
 from proclib.processes import broker
 from proclib.processes.supervisor import become_supervisor
@@ -20,4 +19,4 @@ class Command(PlainCommand):
         health.beat(broker_is_up=False, is_starting=True)
         connections.close_all()
         greeting = "The worker is running. Stop it with Ctrl-C."
-        become_supervisor(web=None, worker=True, model=language_model.is_configured(), greeting=greeting)
+        become_supervisor(web=None, worker=True, greeting=greeting)

@@ -21,6 +21,9 @@ def marked(typed, result):
         ("istanbul", "İSTANBUL", "İSTANBUL"),
         ("接続", "データベース接続に失敗", "接続"),
         ("오류", "연결 오류가 발생", "오류"),
+        ("किताब", "कुतुब और किताब।", "किताब"),
+        ("ज़रूरी", "यह जरूरी है", "जरूरी"),
+        ("ข้อมูล", "ไม่พบข้อมูลนี้", "ข้อมูล"),
         ("ERR_PNPM_NO_LOCKFILE", "x ERR_PNPM_NO_LOCKFILE y", "ERR_PNPM_NO_LOCKFILE"),
         ("app/main.go:12", "at /srv/app/main.go:12:3", "app/main.go:12"),
         ("C:\\new\\table", "in C:\\new\\table now", "C:\\new\\table"),
@@ -38,6 +41,11 @@ def test_keywords_may_stand_apart_but_an_identifier_or_a_quote_may_not():
     result = "get_order, then order_details"
     assert marked("details get", result) == ["get", "details"]
     assert [marked(each, result) for each in ("get_order_details", '"details get"', "ord", "?!")] == [None] * 4
+
+
+@pytest.mark.parametrize(("typed", "result"), [("दिन", "दान"), ("कल", "कली"), ("ดี", "ดู"), ("ปา", "ป่า")])
+def test_a_word_with_other_vowel_signs_is_another_word(typed, result):
+    assert (marked(typed, result), marked(result, result)) == (None, [result])
 
 
 def test_a_passage_is_short_and_is_cut_around_its_mark():

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from procedures_app import tasks
-from procedures_app.core.learning.lessons.types import Citation, FoundLesson, Signs
+from procedures_app.core.learning.lessons.types import Citation, FoundLesson
 from procedures_app.learning.guides import reading, rebuilding
 from procedures_app.lifecycle.edit import edit
 from procedures_app.lifecycle.publish import publish
@@ -42,7 +42,7 @@ def finder(monkeypatch):
         ]
 
     monkeypatch.setattr(rebuilding, "find_lessons", find)
-    monkeypatch.setattr(reading, "signs_in", lambda transcript, copied_calls: Signs())
+    monkeypatch.setattr(reading, "signs_to_store", lambda text, copied_calls: {})
     return calls
 
 

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 from django.utils import timezone
@@ -5,6 +6,7 @@ from django.utils import timezone
 from orgchart.models import Agent
 from procedures_app import jobs, tasks, visibility
 from procedures_app.core.documents import rendering
+from procedures_app.job_sending import Outbox
 from procedures_app.learning.guides import composing, reading, rebuilding
 from procedures_app.learning.guides.places import Place
 from procedures_app.learning.workflows.relearn import relearn
@@ -60,13 +62,13 @@ def test_many_runs_cause_one_rebuild_and_repeating_it_changes_nothing(work, find
 
 def test_a_worker_lets_requests_for_a_rebuild_gather_also_after_one_has_run(team):
     Place(team.pk).queue_rebuild()
-    assert jobs.take_to_send() == []
+    assert not list(Outbox().take())
     Job.objects.update(due_at=timezone.now() - timedelta(minutes=1))
-    (job_id,) = jobs.take_to_send()
+    ((job_id, _),) = Outbox().take()
     job = jobs.claim(job_id)
     Place(team.pk).queue_rebuild()
     jobs.finish(job)
-    assert Job.objects.exists() and jobs.take_to_send() == []
+    assert Job.objects.exists() and not list(Outbox().take())
 
 
 def test_a_rebuild_reads_only_the_latest_runs_oldest_first(work, finder, monkeypatch):
@@ -137,7 +139,7 @@ def test_when_the_rules_change_every_run_is_read_again_and_no_lesson_is_lost_mea
 
 def test_runs_that_come_while_learning_is_off_teach_nothing_until_the_team_relearns(work, owner, monkeypatch):
     read = []
-    monkeypatch.setattr(reading, "signs_in", lambda transcript, _: read.append(transcript.request) or reading.Signs())
+    monkeypatch.setattr(reading, "signs_to_store", lambda text, _: read.append(json.loads(text)["request"]) or {})
     change_settings(owner, extraction_enabled=False)
     work.report("pnpm only")
     change_settings(owner, extraction_enabled=True)
