@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from itertools import chain
 
 from procedures_app.core.masking.values import is_personal_field, private_values, searched_for
 from procedures_app.core.privacy.detector import detect
@@ -10,7 +11,7 @@ from procedures_app.core.privacy.known_values import KnownValues
 from procedures_app.core.privacy.names import greeted, names_in_emails
 from procedures_app.core.privacy.personal import owners_of_homes
 from procedures_app.core.privacy.policies import LESSON, REQUEST, SECRETS, Policy
-from procedures_app.core.privacy.spans import replaced
+from procedures_app.core.privacy.spans import Span, replaced
 from procedures_app.core.steps.calls import shell_script
 from procedures_app.core.steps.commands import shell_commands
 from procedures_app.core.text.english import (
@@ -21,10 +22,11 @@ from procedures_app.core.text.english import (
     is_word,
     may_be_a_name,
 )
-from procedures_app.core.text.words import COLOUR_CODE, FILLER, content_words, name_words
+from procedures_app.core.text.words import FILLER, content_words, name_words, without_colours
 from procedures_app.core.transcripts.transcript import Transcript
 
 _LONGEST = 1_000
+_LONGEST_WORD = 120
 _INTRODUCTION = re.compile(
     r"\b((?:name is|name['’]s|named|called|signed|regards,|on behalf of|mrs?\.?|ms\.?|dr\.?|live (?:at|in)) )"
     r"([^\W\d_][\w'’-]*(?: (?!(?:and|i|from|with|my|to|at|in)\b)[^\W\d_][\w'’-]*)?)",
@@ -55,7 +57,7 @@ class Placeholders:
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
-        self._tool_words = {word for call in transcript.tool_calls for word in name_words(call.tool)}
+        self._tool_words = {word for tool in {call.tool for call in transcript.tool_calls} for word in name_words(tool)}
         self._values = {
             value: label for value, label in private_values(transcript).items() if value not in self._tool_words
         }
@@ -72,9 +74,10 @@ class Placeholders:
 
     def hide(self, text: str, policy: Policy) -> str:
         """Apply a policy. If it hides names, it hides the people whom the run knows, and none of its programs."""
+        detected = _detected_in_a_word(text, *policy) if len(text) <= _LONGEST_WORD else detect(text, policy)
         spans = [
             span._replace(kind=policy[span.kind])
-            for span in detect(text, policy)
+            for span in detected
             if policy[span.kind] != "name" or text[span.start : span.end].lower() not in self._programs_run
         ]
         if "name" in policy:
@@ -85,11 +88,11 @@ class Placeholders:
     def _people(self) -> dict[str, str]:
         """The people whom any part of the run shows, each with the name of their placeholder."""
         said = "\n".join([self._transcript.request, *(turn.text for turn in self._transcript.turns)])
-        shown = "\n".join(str(each) for call in self._transcript.tool_calls for each in (call.result, call.error))
-        everything = "\n".join([said, self._typed, shown]).replace("\\n", "\n")
-        found = dict.fromkeys(map(str.lower, [*greeted(said), *names_in_emails(everything)]), "name")
+        shown = (str(each) for call in self._transcript.tool_calls for each in (call.result, call.error) if each)
+        texts = [text.replace("\\n", "\n") for text in chain([said, self._typed], shown)]
+        found = dict.fromkeys(map(str.lower, chain(greeted(said), *map(names_in_emails, texts))), "name")
         found |= {value: label for value, label in self._values.items() if is_personal_field(label)}
-        found |= dict.fromkeys(map(str.lower, owners_of_homes(everything)), "user")
+        found |= dict.fromkeys(map(str.lower, chain(*map(owners_of_homes, texts))), "user")
         return {
             value: label for value, label in found.items() if not is_ordinary(value) and value not in self._programs_run
         }
@@ -109,7 +112,7 @@ class Placeholders:
     def without_values(self, text: str) -> str:
         """Replace what is known to be a value, by its shape or because a tool took or returned it."""
         text = text[: _LONGEST + 1].encode(errors="replace").decode().replace("\0", " ")
-        text = unicodedata.normalize("NFC", COLOUR_CODE.sub("", text))
+        text = unicodedata.normalize("NFC", without_colours(text))
         if len(text) > _LONGEST:  # Half a value would not be recognised, so the last word goes too.
             text = re.sub(r"\S{0,80}$", "", text[:_LONGEST])
         text = re.sub(r"<(?=[^<>]*[^a-z_<>][^<>]*>)([^<>]*)>", r"\1", text)
@@ -166,7 +169,7 @@ class Placeholders:
         commands = [command for script in scripts for command in shell_commands(script)]
         first = (next((word for word in each.words if "=" not in word and word != "|"), "") for each in commands)
         programs = (each.name.partition(" ")[0] for each in commands)
-        return {*programs, *filter(str.isalnum, first), *re.findall(r"(?<![\w/])@([a-z]+)/", self._typed)}
+        return {*programs, *filter(str.isalnum, first), *re.findall(r"@(?<![\w/]@)([a-z]+)/", self._typed)}
 
     def _mask_name(self, match: re.Match[str], *, is_english: bool) -> str:
         word = match[0]
@@ -193,8 +196,15 @@ class Placeholders:
         return word if is_known and all(map(is_made_of_words, parts[1:])) else "<name>"
 
 
+@lru_cache(maxsize=2_048)
+def _detected_in_a_word(word: str, *kinds: str) -> tuple[Span, ...]:
+    """Commands are hidden word by word, and most of their words come up again and again."""
+    return tuple(detect(word, kinds))
+
+
 def one_line(text: str) -> str:
-    return " ".join("".join(filter(str.isprintable, " ".join(COLOUR_CODE.sub("", text).split()))).split())
+    line = " ".join(without_colours(text).split())
+    return line if line.isprintable() else " ".join("".join(filter(str.isprintable, line)).split())
 
 
 def _mask_introduced_name(match: re.Match[str]) -> str:

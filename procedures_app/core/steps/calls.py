@@ -13,6 +13,7 @@ from procedures_app.core.steps.handoffs import is_handoff
 from procedures_app.core.steps.names import NOT_A_COMMAND, step_name
 from procedures_app.core.steps.sql import statements
 from procedures_app.core.steps.wrappers import file_name, program_of
+from procedures_app.core.text.cues import CuedPattern
 from procedures_app.core.text.tool_names import bare_name, is_shell, own_tool
 from procedures_app.core.text.words import word_set
 from procedures_app.core.transcripts.transcript import ToolCall, Transcript
@@ -38,6 +39,9 @@ _INTERPRETER_OF = {
 }
 _FAILURE_WORDS = re.compile(r"(?i)error|fatal|usage|unknown|invalid|not found|no such|denied|cannot|could not")
 _FILE_ARGUMENTS = ("file_path", "path", "filePath", "filename", "file", "notebook_path", "absolute_path", "target_file")
+_SCRIPT_ARGUMENTS = ("command", "cmd", "commands", "keystrokes")
+_A_PATH = re.compile(r"(?:[A-Z]:)?(?>[\w~./\\-]*[./\\](?=[\w.-]))[\w.-]+")
+_SAVED_TO = CuedPattern(r"(?i)(?:saved|written) to:? (\S*/[\w./-]*\w)")
 _PATCHED_FILE = re.compile(r"(?m)^\*\*\* (?:Add|Update) File: (.+)")
 _RESULT_IN_FILE = "(in a file)"
 _HTTP = re.compile(r"http|curl|^requests?_|(^|_)(api|rest)(_|$)|^(make_|send_)?request$|^fetch$", re.IGNORECASE)
@@ -78,9 +82,10 @@ def step_calls(transcript: Transcript) -> list[StepCall]:
             for command in shell_commands(script, _shell_of(call)):
                 # A script that the run wrote is named for its interpreter, whatever the file is called.
                 program = command.name.partition(" ")[0]
-                name = _INTERPRETER_OF.get(program.rpartition(".")[2], "sh") if program in written else command.name
-                step = step_name(tool, name)
-                found.append(StepCall(step, index, call, acts(step, definition), command._replace(name=name)))
+                if program in written:
+                    command = command._replace(name=_INTERPRETER_OF.get(program.rpartition(".")[2], "sh"))
+                step = step_name(tool, command.name)
+                found.append(StepCall(step, index, call, acts(step, definition), command))
                 written.add(file_name(command.writes_file))
         else:
             key, operations = _operations(call, gateways.get(call.tool, ""))
@@ -94,7 +99,7 @@ def step_calls(transcript: Transcript) -> list[StepCall]:
 
 def _without_saved_result_error(call: ToolCall, following: list[ToolCall]) -> ToolCall:
     """Clear a call's error if it only says that a long result was saved to a file, and the run then read that file."""
-    saved = re.search(r"(?i)(?:saved|written) to:? (\S*/[\w./-]*\w)", call.error[:1_000]) if call.error else None
+    saved = _SAVED_TO.search(call.error[:1_000]) if call.error else None
     if saved and any(saved[1] in str(each.arguments) for each in following):
         return call.model_copy(update={"error": None, "result": _RESULT_IN_FILE})
     return call
@@ -104,29 +109,29 @@ def file_of(each: StepCall) -> str:
     """Return the path of the file that a step reads or writes, or "" if there is none."""
     if each.command:
         last = each.command.words[-1]
-        return each.command.writes_file or (last if re.fullmatch(r"(?:[A-Z]:)?[\w~./\\-]*[./\\][\w.-]+", last) else "")
+        return each.command.writes_file or (last if _A_PATH.fullmatch(last) else "")
     given = each.call.arguments if isinstance(each.call.arguments, dict) else {}
     patched = _PATCHED_FILE.search(patch_of(each))
-    return patched[1] if patched else _text(given, *_FILE_ARGUMENTS)[1]
+    return patched[1] if patched else text_argument(given, *_FILE_ARGUMENTS)[1]
 
 
 def patch_of(each: StepCall) -> str:
     """Return the step's patch if it is in the format of `apply_patch`, or else ""."""
     given = each.call.arguments
-    text = _text(given, "input", "patch", "patchText")[1] if isinstance(given, dict) else given
+    text = text_argument(given, "input", "patch", "patchText")[1] if isinstance(given, dict) else given
     return text if isinstance(text, str) and text.startswith("*** Begin Patch") else ""
 
 
 def loaded_skill(call: ToolCall) -> str:
     is_one = bare_name(call.tool).lower() in _LOAD_A_SKILL and call.error is None and isinstance(call.arguments, dict)
-    return _text(call.arguments, "skill", "name", "command")[1][:64] if is_one else ""
+    return text_argument(call.arguments, "skill", "name", "command")[1][:64] if is_one else ""
 
 
 def loaded_name(call: ToolCall) -> str | None:
     """Return the name of the procedure that a successful `invoke_procedure` call loaded, or None for other calls."""
     if own_tool(call.tool) != "invoke_procedure" or call.error is not None or not isinstance(call.arguments, dict):
         return None
-    return _text(call.arguments, "name")[1][:100] or None
+    return text_argument(call.arguments, "name")[1][:100] or None
 
 
 def shell_script(call: ToolCall) -> str | None:
@@ -135,7 +140,7 @@ def shell_script(call: ToolCall) -> str | None:
         return None
     given = call.arguments
     if isinstance(given, dict):
-        given = next((given[key] for key in ("command", "cmd", "commands", "keystrokes") if key in given), None)
+        given = given.get(next(filter(given.__contains__, _SCRIPT_ARGUMENTS), "command"))
     if isinstance(given, list) and given and all(isinstance(word, str) for word in given):
         if given[1:2] in (["-c"], ["-lc"]) or (program_of(given[0]) == "pwsh" and given[-2:-1] == ["-Command"]):
             return str(given[-1])
@@ -148,7 +153,7 @@ def _shell_of(call: ToolCall) -> str:
     given = call.arguments if isinstance(call.arguments, dict) else {}
     words = given.get("command")
     is_pwsh = isinstance(words, list) and bool(words) and program_of(str(words[0])) == "pwsh"
-    return "pwsh" if is_pwsh else _text(given, "shell")[1] or call.tool
+    return "pwsh" if is_pwsh else text_argument(given, "shell")[1] or call.tool
 
 
 @lru_cache(maxsize=4_096)
@@ -161,12 +166,12 @@ def _operations(call: ToolCall, action_argument: str) -> tuple[str, Sequence[tup
     """Return the argument that tells a general tool what to do, and each operation in it, with its text if SQL."""
     arguments = call.arguments if isinstance(call.arguments, dict) else {}
     name = bare_name(call.tool)
-    key, url = _text(arguments, "url", "endpoint", "path", "uri")
-    method = _text(arguments, "method", "http_method")[1]
+    key, url = text_argument(arguments, "url", "endpoint", "path", "uri")
+    method = text_argument(arguments, "method", "http_method")[1]
     is_http = method.upper() in METHODS if method else _HTTP.search(name) and action_argument != key
     if "/" in url and is_http:
         return key, [(endpoint(method or name.rpartition("_")[2], url), "")]
-    key, sql = _text(arguments, "sql", "statement", "query" if _DATABASE.search(name) else "sql")
+    key, sql = text_argument(arguments, "sql", "statement", "query" if _DATABASE.search(name) else "sql")
     if sql and (sent := statements(sql)):
         return key, sent
     if action_argument and is_action(arguments.get(action_argument)):
@@ -174,5 +179,9 @@ def _operations(call: ToolCall, action_argument: str) -> tuple[str, Sequence[tup
     return "", [("", "")]
 
 
-def _text(arguments: dict[str, Any], *keys: str) -> tuple[str, str]:
-    return next(((key, arguments[key]) for key in keys if isinstance(arguments.get(key), str)), ("", ""))
+def text_argument(arguments: dict[str, Any], *keys: str) -> tuple[str, str]:
+    """Return the first of these keys whose value is text, and that text."""
+    for key in keys:
+        if isinstance(text := arguments.get(key), str):
+            return key, text
+    return "", ""

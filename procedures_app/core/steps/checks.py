@@ -11,3 +11,6 @@ CHECKS = {
     "build": word_set("build compile"),
     EVERYTHING: word_set("verify check validate"),
 }
+# Any of these in a command's name makes it a check. Formatting and building may change files, and `types` is a noun.
+CHECKERS = frozenset().union(*(CHECKS[kind] for kind in ("check types", "lint", "test", EVERYTHING)))
+CHECKERS = CHECKERS - {"types", "nextest"} | word_set("audit shellcheck runtest doctest nosetests pester")

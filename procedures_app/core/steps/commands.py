@@ -114,7 +114,6 @@ def _commands(script: str, in_powershell: bool, depth: int) -> Iterator[Command]
     folder, left = "", _MOST_READINGS * len(script)
     commands = powershell_commands(script) if in_powershell else simple_commands(script)
     programs = [cmdlets.proper_name(each.words[0]) if in_powershell else each.words[0] for each in commands]
-    piped = [_is_piped(each, script) for each in commands]
     for at, command in enumerate(commands):
         if (left := left - sum(map(len, command.words))) < 0:
             return
@@ -128,8 +127,9 @@ def _commands(script: str, in_powershell: bool, depth: int) -> Iterator[Command]
         for name in _names(words, command):
             output = [">", command.writes_file] * (bool(command.writes_file) and not name.endswith(">"))
             output += ["-"] * (bool(command.here_document) and command.words[-1] in ("-F", "-f"))
-            typed = (*["|"] * piped[at], *command.variables, *command.words, *output)
-            filters = takewhile(lambda n: piped[n] and programs[n] in _TYPED_FILTERS, range(at + 1, len(commands)))
+            typed = (*["|"] * _is_piped(command, script), *command.variables, *command.words, *output)
+            after = takewhile(lambda n: programs[n] in _TYPED_FILTERS, range(at + 1, len(commands)))
+            filters = takewhile(lambda n: _is_piped(commands[n], script), after)
             is_filtered = any(programs[n] not in _ONLY_SHORTEN for n in filters)
             yield Command(name, typed, folder, *_written_by(words, command), command.has_input, is_filtered)
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from procedures_app.core.steps import cmdlets
+from procedures_app.core.steps.checks import CHECKERS
 from procedures_app.core.steps.names import is_command, is_statement, protocol_verb, split_step, without_table
 from procedures_app.core.text.tool_names import bare_name
 from procedures_app.core.text.verbs import ACTING_VERBS, READING_VERBS
@@ -49,10 +50,6 @@ INTERPRETERS = word_set("python node bash sh ruby perl php tsx pwsh")
 # These prepare for a change, and runs of one workflow do or skip them freely.
 _PREPARATION = re.compile(
     r"git (add|stash|checkout|switch|fetch|pull)\b.*|(npm|pnpm|yarn|pip|uv pip|apt|apt-get) (install|update)|mkdir"
-)
-_CHECKERS = word_set(
-    "test tests lint check vet typecheck validate verify audit clippy pytest unittest jest vitest rspec tox mypy "
-    "pyright tsc eslint flake8 pylint shellcheck staticcheck phpunit rubocop runtests runtest doctest nosetests pester"
 )
 _BUILD = re.compile(r"(go|cargo|dotnet|swift|(npm|pnpm|yarn|bun|mise)( run)?|make|just|gradlew?) build")
 # A program or subcommand that is in none of these lists is taken to change something.
@@ -122,7 +119,7 @@ def is_check(step: str) -> bool:
     """Whether a step is a command that tests, lints or compiles."""
     command = split_step(step)[1]
     words = name_words(command)
-    checks = bool(_CHECKERS.intersection(words) or _BUILD.fullmatch(command))
+    checks = bool(CHECKERS.intersection(words) or _BUILD.fullmatch(command))
     return is_command(step) and checks and not ACTING_VERBS.intersection(words)
 
 

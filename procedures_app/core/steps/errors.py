@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 
 from procedures_app.core.steps.calls import StepCall, shell_script
@@ -48,7 +49,12 @@ def error_of(line: Sequence[StepCall]) -> str:
 
 
 def is_temporary_error(error: str) -> bool:
-    return bool(_TEMPORARY.search(error[:2_000]))
+    return bool(error) and _is_temporary(error[:2_000])
+
+
+@lru_cache(maxsize=64)
+def _is_temporary(start: str) -> bool:
+    return bool(_TEMPORARY.search(start))
 
 
 def blamed(line: Sequence[StepCall]) -> StepCall:

@@ -58,7 +58,7 @@ _SAME = (
     "biggest largest highest top most",
     "smallest lowest cheapest least fewest",
 )
-COLOUR_CODE = re.compile(r"\[[\d;]{1,12}m|\x1b\[[\d;?]*[A-Za-z]")
+_COLOUR_CODE = re.compile(r"\[[\d;]{1,12}m|\x1b\[[\d;?]*[A-Za-z]")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
 _STANDS_FOR = {_stemmer.stemWord(word): line.split()[0] for line in _SAME for word in line.split()}
@@ -101,7 +101,7 @@ def terms(text: str, most: int = 60) -> frozenset[int]:
 
 
 def without_colours(text: str) -> str:
-    return COLOUR_CODE.sub("", text) if "[" in text else text
+    return _COLOUR_CODE.sub("", text) if "[" in text else text
 
 
 def listed(items: list[str], joiner: str = "and") -> str:

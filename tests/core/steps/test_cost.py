@@ -21,6 +21,15 @@ resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
 for text in sys.stdin.buffer.read().decode().split("\\0"):
     shell_commands(text), shell_commands(text, "pwsh"), statements(text)
 """
+UNDER_A_LOW_CAP = """
+import resource, sys
+from procedures_app.core.steps.calls import file_of, step_calls
+from procedures_app.core.transcripts.transcript import ToolCall, Transcript
+resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20))
+resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+calls = [ToolCall(tool="Bash", arguments=text) for text in sys.stdin.buffer.read().decode().split("\\0")]
+list(map(file_of, step_calls(Transcript(tool_calls=calls))))
+"""
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
@@ -32,6 +41,13 @@ def test_no_repeated_piece_of_shell_or_sql_exhausts_the_parser():
     texts += ["select * from a " + "join a " * 40, 'bash -c "$(' * 70 + "a " * 10_000 + ')"' * 70]
     done = subprocess.run([sys.executable, "-c", UNDER_A_CAP], input="\0".join(texts).encode(), capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
+def test_a_command_that_could_be_scanned_again_and_again_ends_under_a_low_cap():
+    texts = [piece * (size // len(piece)) for piece in ("a@", "<token>", "cat <<A ") for size in (99_000, 100_000)]
+    texts += [f"sed -i s {'.' * 99_000}{last}" for last in "~%"]
+    assert subprocess.run([sys.executable, "-c", UNDER_A_LOW_CAP], input="\0".join(texts).encode()).returncode == 0
 
 
 def test_commands_after_a_long_table_in_a_here_document_are_found():
