@@ -34,6 +34,9 @@ def main() -> None:
         page.screenshot(path=_IMAGES / "review.png")
         _open(page, "Library", "refund-an-order", "Outcomes")
         page.screenshot(path=_IMAGES / "outcomes.png")
+        page.set_viewport_size({"width": 1280, "height": 720})
+        _open(page, "Inbox", "team-guide")
+        page.screenshot(path=_IMAGES / "guide.png")
 
 
 if __name__ == "__main__":
