@@ -10,9 +10,9 @@ from django.db.models import Q
 
 from orgchart.actor import worker
 from procedures_app import jobs
-from procedures_app.core.learning.forgetting import ERASED, RemainingEvidence, with_canonical, words_in
+from procedures_app.core.learning.forgetting import ERASED, RemainingEvidence, with_canonical, wording, words_in
+from procedures_app.core.learning.keys import without_kind
 from procedures_app.core.learning.signature import RunSignature
-from procedures_app.core.learning.tally import wording
 from procedures_app.core.text.words import terms
 from procedures_app.learning.guides.forgetting import forget_lessons
 from procedures_app.learning.workflows.drafting import drop_proposals, mined_draft, refresh_drafts
@@ -136,7 +136,7 @@ def _forget_in_workflow(procedure_id: int | None, rows: list[Evidence], erased: 
         rows += [
             row for row in others.filter(is_expired=True).iterator() if not dropped_facts.keys().isdisjoint(row.facts)
         ]
-    quoted = [*dropped_facts, *(row.example for row in rows)]
+    quoted = [*map(without_kind, dropped_facts), *(row.example for row in rows)]
     own = {row.pk for row in rows}
     sessions = totals.evidence_with_copies(row.run_id for row in rows) if procedure_id else []
     copies = [row for row in sessions if row.procedure_id == procedure_id and row.pk not in own]
@@ -148,7 +148,7 @@ def _forget_in_workflow(procedure_id: int | None, rows: list[Evidence], erased: 
     totals.save_totals(totals.recounted(before, totals.contributions([*rows, *copies])).values())
     if procedure_id:
         kept = [*remainder.facts, *(key for row in rows for key in row.facts)]
-        lost = words_in(text.partition("\t")[2] or text for text in quoted) - words_in(kept)
+        lost = words_in(quoted) - words_in(kept)
         _rewrite(procedure_id, lost, remainder, is_erased=not erased.isdisjoint(run_pks))
 
 
