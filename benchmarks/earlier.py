@@ -1,5 +1,6 @@
 """Running a benchmark's own script against the code of an earlier commit, in this environment."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-FORMAT_1 = "60b18af"
+FORMAT_1, FORMAT_2 = "60b18af", "9996a1a"  # The two releases.
 
 
 @contextmanager
@@ -19,6 +20,7 @@ def source_of(commit: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, capture_output=True).stdout
         subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        compileall.compile_dir(folder, quiet=2)  # As an installed package is.
         yield Path(folder)
 
 

@@ -1,95 +1,138 @@
-"""What learning costs beside 60b18af, and how that grows. Each figure is from a new process, on SQLite.
+"""What a first `proclib learn` costs: the whole command, from an empty home, on two cores and with no extra.
 
-uv run python benchmarks/learning_speed.py
+uv run python benchmarks/learning_speed.py [release] [parsing] [growth] [retail] [--repeats N]
+
+Set PROCLIB_EMBEDDING_MODEL to measure it with the extra `semantic`.
 """
 
 import json
-import random
+import os
+import resource
+import subprocess
 import sys
 import time
+from argparse import ArgumentParser
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from statistics import median
-from typing import Any
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
 
-from earlier import FORMAT_1, ROOT, run_with, source_of
-from workloads import shuffled, workload
+import psutil
+from earlier import FORMAT_1, FORMAT_2, ROOT, source_of
+from made_up_sessions import write_copy
+from workloads import DATA
 
-WORKFLOWS = 2_000
-
-
-def job_run(job: int) -> dict[str, Any]:
-    """Made up. Each job has its own change and its own words, and shares a look-up with a fiftieth of the others."""
-    words = ["".join(random.Random(f"{job} {at}").choices("bcdfglmnprtvz", k=7)) for at in range(3)]
-    tools = [f"get_{'abcdefg'[job % 7]}{'hijklmn'[job // 7 % 7]}", f"update_{words[0]}"]
-    calls = [{"tool": tool, "arguments": {"id": "A-1"}, "result": "ok"} for tool in tools]
-    return {"success": True, "request": f"Please update the {' '.join(words)}", "tool_calls": calls}
+REAL = [DATA / "projects", DATA / "sessions"]
+SESSIONS = sorted([*DATA.glob("projects/chkit/*.jsonl"), *DATA.glob("sessions/*.jsonl")])
+TIMES = 10
 
 
-def measure(name: str, size: int) -> dict[str, float]:
-    """Seconds of CPU. On SQLite every transaction holds the one write lock, so all of them count as under the lock."""
-    import scratch  # noqa: F401
-    from django.db import connection, transaction
-
-    from orgchart.actor import Actor, operator
-    from orgchart.teams import create_team
-    from procedures_app import tasks
-    from procedures_app.core.transcripts.reading import read_report
-    from procedures_app.models import Procedure
-    from procedures_app.runs.intake import report_run
-
-    spent = {"locked": 0.0, "queries": 0.0}
-    enter, leave = transaction.Atomic.__enter__, transaction.Atomic.__exit__
-
-    def entering(block: Any) -> None:
-        spent["locked"] -= 0 if connection.in_atomic_block else time.process_time()
-        enter(block)
-
-    def leaving(block: Any, *error: Any) -> None:
-        leave(block, *error)
-        spent["locked"] += 0 if connection.in_atomic_block else time.process_time()
-
-    def counting(execute: Any, *arguments: Any) -> Any:
-        spent["queries"] += 1
-        return execute(*arguments)
-
-    def learn(actor: Actor, runs: list[dict[str, Any]], prefix: str) -> dict[str, float]:
-        start = time.process_time()
-        for number, run in enumerate(runs):
-            report_run(actor, read_report({**run, "id": f"{prefix}{number}"}))
-        taken_in = time.process_time()
-        spent.update(locked=0, queries=0)
-        with connection.execute_wrapper(counting):
-            tasks.run_due_jobs(actor.team_id)
-        return {"intake": taken_in - start, "learning": time.process_time() - taken_in, **spent}
-
-    transaction.Atomic.__enter__, transaction.Atomic.__exit__ = entering, leaving
-    actor = operator(create_team("measured"))
-    if name == "jobs":
-        learn(actor, list(map(job_run, range(WORKFLOWS))), "before-")
-        runs = [job_run(job) for job in random.Random(0).choices(range(WORKFLOWS), k=size)]
-    else:
-        runs = [run for run, _ in shuffled(workload(name) * 5, 0)][:size]
-        learn(operator(create_team("warm")), runs[:5], "")  # So that no size pays for imports.
-    return learn(actor, runs, "") | {"drafts": Procedure.objects.filter(team_id=actor.team_id).count()}
+class Cost(NamedTuple):
+    wall: float
+    cpu: float  # Of all the command's processes, as is the memory.
+    megabytes: float
+    runs: int
 
 
-def main() -> None:
+def learn(source: Path, paths: list[Path], team: str = "") -> Cost:
+    """With `team`, that is made first, and the database with it, outside the measure."""
+    with TemporaryDirectory() as home, TemporaryFile("w+") as output:
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(("PROCLIB_", "DATABASE_"))}
+        environment |= {"PROCLIB_HOME": home, "PYTHONPATH": str(source)}
+        environment["PROCLIB_EMBEDDING_MODEL"] = os.environ.get("PROCLIB_EMBEDDING_MODEL", "none")
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        proclib = [sys.executable, "-P", "-m", "proclib"]
+        if team:
+            subprocess.run([*proclib, "team", "create", team], env=environment, check=True, capture_output=True)
+        command = [*proclib, "learn", *map(str, paths), *(["--team", team] if team else [])]
+        start, cpu, peak = time.perf_counter(), _cpu_of_children(), 0
+        process = psutil.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+                time.sleep(0.1)
+        wall = time.perf_counter() - start
+        output.seek(0)
+        said = output.read()
+        if process.returncode:
+            sys.exit(said)
+        runs = int(said.partition("Runs: ")[2].split()[0].replace(",", ""))
+        return Cost(wall, _cpu_of_children() - cpu, peak / 1e6, runs)
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def in_turns(repeats: int, *cases: tuple[Path, list[Path]], team: str = "") -> list[Cost]:
+    """The median cost of each case."""
+    turns = [[learn(*case, team) for case in cases] for _ in range(repeats)]
+    return [Cost._make(map(median, zip(*costs, strict=True))) for costs in zip(*turns, strict=True)]
+
+
+def release(repeats: int) -> str:
+    with source_of(FORMAT_2) as earlier:
+        then, now = in_turns(repeats, (earlier, REAL), (ROOT, REAL))
+    return (
+        f"projects/ and sessions/, {now.runs:.0f} runs: {now.wall / then.wall:.2f} of the wall time at {FORMAT_2} "
+        f"({now.wall:.1f} s against {then.wall:.1f} s; CPU {now.cpu:.1f} s against {then.cpu:.1f} s)"
+    )
+
+
+def parsing(repeats: int) -> str:
+    def parse() -> float:
+        start = time.perf_counter()
+        for file in files:
+            for line in file.read_bytes().splitlines():
+                json.loads(line)
+        return time.perf_counter() - start
+
+    files = [file for folder in REAL for file in folder.rglob("*.jsonl")]
+    [now], parsed = in_turns(repeats, (ROOT, REAL)), median(parse() for _ in range(5))
+    return (
+        f"projects/ and sessions/, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB: {now.wall:.1f} s, "
+        f"{now.wall / parsed:.0f} times as long as parsing their JSON on one core ({parsed:.2f} s)"
+    )
+
+
+def growth(repeats: int) -> str:
+    """It is measured once, whatever the repeats: the larger case takes minutes."""
+    with TemporaryDirectory() as folder:
+        copies = [Path(folder, str(copy)) for copy in range(TIMES)]
+        for copy, place in enumerate(copies):
+            write_copy(SESSIONS, copy, place)
+        few, many = in_turns(1, (ROOT, copies[:1]), (ROOT, copies))
+    return (
+        f"{many.runs:.0f} made-up sessions take {many.wall / few.wall:.1f} times as long as {few.runs:.0f} "
+        f"({many.wall:.1f} s against {few.wall:.1f} s; CPU {many.cpu:.1f} s against {few.cpu:.1f} s), "
+        f"in {many.megabytes:.0f} MB of memory against {few.megabytes:.0f} MB"
+    )
+
+
+def retail(repeats: int) -> str:
     with source_of(FORMAT_1) as earlier:
-        for name, size in (("retail", 1_000), ("workbench", 1_000), ("files", 200)):
-            pairs = [[run_with(source, __file__, name, str(size)) for source in (earlier, ROOT)] for _ in range(3)]
-            then, now = ({key: median(pair[at][key] for pair in pairs) for key in pairs[0][0]} for at in (0, 1))
-            print(
-                f"{size:,} {name} runs, median of three: learning takes {now['learning'] / then['learning']:.2f} "
-                f"of the CPU time at {FORMAT_1} ({now['learning']:.1f} s against {then['learning']:.1f} s), "
-                f"{now['locked'] / now['learning']:.0%} of it under the lock, in {now['queries'] / size:.1f} queries a "
-                f"run against {then['queries'] / size:.0f}. "
-                f"Intake: {now['intake']:.1f} s against {then['intake']:.1f} s.",
-                flush=True,
-            )
-    for name in ("retail", "jobs"):
-        few, many = (run_with(ROOT, __file__, name, str(size)) for size in (100, 1_000))
-        ratio = many["learning"] / few["learning"]
-        print(f"1,000 runs take {ratio:.1f} times the CPU of 100, in a team with {many['drafts']:,} jobs ({name})")
+        runs = [DATA / "runs/retail.jsonl"]
+        then, now = in_turns(repeats, (earlier, runs), (ROOT, runs), team="retail")  # That release needs a team.
+    return (
+        f"{now.runs:.0f} retail runs: {now.cpu / then.cpu:.2f} of the CPU time at {FORMAT_1} "
+        f"({now.cpu:.1f} s against {then.cpu:.1f} s; wall {now.wall:.1f} s against {then.wall:.1f} s)"
+    )
 
+
+PARTS: dict[str, Callable[[int], str]] = {each.__name__: each for each in (release, parsing, growth, retail)}
 
 if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1], int(sys.argv[2])))) if sys.argv[1:] else main()
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"Of {', '.join(PARTS)} (default: all).")
+    parser.add_argument("--repeats", type=int, default=3, help="The median of this many is given (default: 3).")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - PARTS.keys():
+        parser.error(f"There is no part {min(unknown)}.")
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    learn(ROOT, [min(SESSIONS, key=lambda file: file.stat().st_size)])  # So that no measure pays for compiling.
+    for part in options.parts or PARTS:
+        print(PARTS[part](options.repeats), flush=True)

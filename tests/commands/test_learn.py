@@ -3,8 +3,11 @@ import json
 import pytest
 from django.core.management import CommandError
 
+from orgchart.teams import create_team
+from procedures_app import parallel
 from procedures_app.core import limits
-from procedures_app.models import Procedure, Run
+from procedures_app.models import Evidence, Job, Procedure, Run, RunLessons, RunTerms
+from proclib import run_files
 from tests.cast import run
 from tests.commands.calling import proclib
 from tests.core.outcome_inference.talk import BAD, GOOD, UNCLEAR, talk
@@ -90,3 +93,33 @@ def test_infer_learns_from_the_runs_that_show_how_they_went(db, tmp_path):
     assert "Outcomes inferred: 1 succeeded, 1 did not, 1 unclear" in summary and "Procedures: 1 (1 new)" in summary
     with pytest.raises(CommandError, match="not both"):
         proclib("learn", tmp_path, "--infer", "--success")
+
+
+def test_several_processes_learn_and_refuse_just_what_one_does(db, file_of, monkeypatch, capsys):
+    path = file_of("{broken", *(talk(*parts) for parts in (GOOD, BAD, UNCLEAR)), run("a", success="yes"), run("b"))
+
+    def learned(slug):
+        team = create_team(slug)
+        with pytest.raises(CommandError, match="2 could not be taken in"):
+            proclib("learn", path, INPUTS / "codex-rollout.jsonl", "--infer", "--team", slug)
+        runs = Run.objects.filter(team=team).order_by("pk")
+        return (
+            [line for line in capsys.readouterr().err.splitlines() if path.name in line],
+            list(runs.values_list("run_id", "status", "steps", "verdicts", "content__text")),
+            list(Evidence.objects.filter(team=team).order_by("pk").values_list("signature", "facts")),
+            list(RunLessons.objects.filter(content__run__in=runs).order_by("pk").values_list("signs")),
+            [(each.name, each.draft) for each in Procedure.objects.filter(team=team).order_by("pk")],
+            RunTerms.objects.filter(content__run__in=runs).count(),
+        )
+
+    alone = learned("one")
+    monkeypatch.setattr(parallel, "cores", lambda: 2)
+    monkeypatch.setattr(run_files, "_MUCH", 0)
+    monkeypatch.setattr(run_files, "contents_of", None)  # Only another process can take a run in now.
+    assert all(alone) and learned("two") == alone
+
+
+def test_requests_are_left_for_the_worker_to_embed(team, file_of, monkeypatch):
+    monkeypatch.setattr("procedures_app.embeddings.configured", object)
+    proclib("learn", file_of(run("a")))
+    assert list(Job.objects.values_list("kind", "attempts")) == [("embed_requests", 0)]
