@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from procedures_app import tasks
+from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.lifecycle.unpublish import unpublish
 from tests.cast import published, republished, run
 
@@ -51,6 +52,18 @@ def test_a_recurring_error_becomes_a_pitfall(in_use):
     mended = {"tool": "issue_refund", "arguments": {"order_id": "W1", "reason": "late"}, "result": "ok"}
     in_use.work(3, tool_calls=[*run(tools=["get_order"])["tool_calls"], refused, mended])
     assert "a reason is required" in in_use.decide("apply", "add_pitfall")["draft"]["pitfalls"][0]
+    assert "add_pitfall" not in in_use.kinds()
+
+
+def test_a_pitfall_that_was_dismissed_in_the_first_release_stays_dismissed(in_use):
+    key = digest(["add_pitfall", '`issue_refund` can fail with "a reason is required"'])
+    refused = {"tool": "issue_refund", "arguments": {"order_id": "W1"}, "error": "A reason is required"}
+    mended = {"tool": "issue_refund", "arguments": {"order_id": "W1", "reason": "late"}, "result": "ok"}
+    in_use.work(3, tool_calls=[*run(tools=["get_order"])["tool_calls"], refused, mended])
+    assert "add_pitfall" in in_use.kinds()
+    in_use.procedure.suggestions.all().delete()
+    in_use.procedure.suggestions.create(kind="add_pitfall", key=key, dismissed=True)
+    in_use.work(1, tool_calls=[*run(tools=["get_order"])["tool_calls"], refused, mended])
     assert "add_pitfall" not in in_use.kinds()
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -71,9 +72,10 @@ def attempts_in(steps: list[StepCall]) -> list[Attempt]:
 
 def _file_made(each: StepCall, script: str) -> str:
     edit = edit_of(each)
-    if edit is None or edit.old or each.step.endswith(" -i") or re.search(rf">> *{re.escape(edit.path)}", script):
+    if edit is None or edit.old or each.step.endswith(" -i"):
         return ""
-    return edit.path
+    is_appended = any(after.lstrip("> ").startswith(edit.path) for after in script.split(">>")[1:])
+    return "" if is_appended else edit.path
 
 
 def _shell_settings(script: str, index: int) -> Iterator[Attempt]:
@@ -94,7 +96,7 @@ def _failure(chain: list[StepCall], script: str) -> tuple[StepCall | None, Error
         return next(named, None) or blamed(chain), complaint
     if not any(each.failed for each in chain):
         # What a command that only reads prints, such as a log, is not its own failure.
-        chain = [each for each in chain if each.command and not edit_of(each) and (each.acts or _job(each))]
+        chain = [each for each in chain if each.command and not edit_of(each) and (each.acts or _job(each.step))]
         if not chain or not may_hide_a_failure(script):
             return None, None
         error = error_line(output)
@@ -110,18 +112,18 @@ def _is_about(error: ErrorLine | None, made: set[str]) -> bool:
 
 
 def _attempt(each: StepCall, script: str, made: set[str]) -> Attempt:
-    common = Attempt(
-        each.index, each.step, (each.step,), 1, acts=each.acts, explores=is_exploration(each.step), script=script
-    )._replace(edits=edit_of(each) is not None)
+    edits, explores = edit_of(each) is not None, is_exploration(each.step)
+    attempt = partial(Attempt, each.index, script=script, acts=each.acts, explores=explores, edits=edits)
     if each.command is None:
         given = each.call.arguments if isinstance(each.call.arguments, dict) else {}
-        return common._replace(options=tuple(given), operands=tuple(sorted(map(as_text, given.values()))))
+        operands = tuple(sorted(map(as_text, given.values())))
+        return attempt(each.step, (each.step,), 1, options=tuple(given), operands=operands)
     typed = [word for word in each.command.words if word != "|"]
     typed = typed[: typed.index(">")] if ">" in typed else typed
     start = next((at for at, word in enumerate(typed) if not _VARIABLE.match(word)), 0)
     words, name = typed[start:], each.command.name
     head = _head(words, name)
-    return common._replace(
+    return attempt(
         name=re.sub(r"^(npm|pnpm|yarn|bun) run ", r"\1 ", name),
         words=tuple(words),
         head=head,
@@ -129,7 +131,7 @@ def _attempt(each: StepCall, script: str, made: set[str]) -> Attempt:
         options=tuple(word for word in words[head:] if word.startswith("-")),
         operands=tuple(word for word in words[head:] if not word.startswith("-")),
         folder=each.command.folder,
-        job=_job(each),
+        job=_job(each.step),
         is_own_script=name in INTERPRETERS or any(file_name(word) in made for word in words[:head]),
     )
 
@@ -143,9 +145,10 @@ def _head(words: list[str], name: str) -> int:
     return head or 1
 
 
-def _job(each: StepCall) -> str:
-    name = split_step(each.step)[1]
-    if each.command is None or name.startswith(("git", "gh ")) or name.endswith(("--help", "--version")):
+@lru_cache(maxsize=4_096)
+def _job(command_step: str) -> str:
+    name = split_step(command_step)[1]
+    if name.startswith(("git", "gh ")) or name.endswith(("--help", "--version")):
         return ""
     words = name_words(name)
     # These two must be a whole word of the command: `check_links.py` and `sphinx-build` are other jobs.

@@ -1,19 +1,17 @@
 """Finds the failures that come back in run after run, and what cures them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
 from math import log2
-from typing import NamedTuple
 
+from procedures_app.core.learning.lessons.faults import MOST_NAMED, Seen, fault_in
 from procedures_app.core.learning.lessons.instruction_files import Instructions
-from procedures_app.core.learning.lessons.quoting import shared_start, usual_form, usual_start
-from procedures_app.core.learning.lessons.types import Citation, Cure, Failure, FoundLesson, Signs, lesson_key
-from procedures_app.core.text.words import FILLER, listed
+from procedures_app.core.learning.lessons.quoting import usual_form
+from procedures_app.core.learning.lessons.types import Citation, Cure, FoundLesson, Signs, lesson_key
+from procedures_app.core.text.words import listed
 
 FEWEST_RUNS = 3
 _RARE = 0.05  # As a share of the runs.
-_MOST_NAMED = 2  # Of commands, of errors and of cures, in one line.
 _ADVICE = {
     "step": "run `{}` first",
     "variable": "set `{}`",
@@ -24,17 +22,12 @@ _ADVICE = {
 }
 
 
-class _Seen(NamedTuple):
-    run: int
-    failure: Failure
-
-
 def fixes_in(runs: Mapping[int, Signs], instructions: Instructions) -> Iterator[FoundLesson]:
     by_error = defaultdict(list)
     for run, signs in runs.items():
         for failure in signs.failures:
-            by_error[failure.key, failure.in_own_script].append(_Seen(run, failure))
-    by_cure: dict[tuple[str, object], list[_Seen]] = defaultdict(list)
+            by_error[failure.key, failure.in_own_script].append(Seen(run, failure))
+    by_cure: dict[tuple[str, object], list[Seen]] = defaultdict(list)
     for key, seen in by_error.items():
         by_cure[seen[0].failure.cause, _joining_cure(seen) or key] += seen
     passed = [each.form for signs in runs.values() for each in signs.tried if each.passed]
@@ -53,7 +46,7 @@ def fixes_in(runs: Mapping[int, Signs], instructions: Instructions) -> Iterator[
             taught |= set() if lesson.left_out else errors
 
 
-def _joining_cure(seen: list[_Seen]) -> str:
+def _joining_cure(seen: list[Seen]) -> str:
     """Return the cure that makes an error one failure with others of its cause, if there is one.
 
     `tsc` and `eslint` are both missing until an install. With a wrong variable, each task's code fails in its own way.
@@ -63,7 +56,7 @@ def _joining_cure(seen: list[_Seen]) -> str:
     return next(map(_cure_key, joining), "")
 
 
-def _is_cured_by(seen: list[_Seen], commands: set[str]) -> bool:
+def _is_cured_by(seen: list[Seen], commands: set[str]) -> bool:
     cures = [cure for cured in _borne_out(seen)[:1] for cure in cured.values()]
     return any(cure.kind == "command" and cure.form.name in commands for cure in cures)
 
@@ -74,7 +67,7 @@ def _cure_key(cure: Cure) -> str:
     return " ".join([cure.kind, cure.form.name, *operands * ("build" not in cure.form.name)])
 
 
-def _ranked_cures(seen: list[_Seen]) -> list[dict[int, Cure]]:
+def _ranked_cures(seen: list[Seen]) -> list[dict[int, Cure]]:
     """Return each cure by the runs in which it worked, the likeliest first."""
     cures: dict[str, dict[int, Cure]] = defaultdict(dict)
     for run, failure in seen:
@@ -92,7 +85,7 @@ def _ranked_cures(seen: list[_Seen]) -> list[dict[int, Cure]]:
     return sorted((cured for cured in cures.values() if support(cured) > 0), key=support, reverse=True)
 
 
-def _borne_out(seen: list[_Seen]) -> list[dict[int, Cure]]:
+def _borne_out(seen: list[Seen]) -> list[dict[int, Cure]]:
     """Return the cures that enough runs bear out.
 
     Most runs must, unless the error points at the set-up or the cure is a variable, which no error in code needs.
@@ -106,70 +99,42 @@ def _borne_out(seen: list[_Seen]) -> list[dict[int, Cure]]:
         needed = 2 if seen[0].failure.cause or is_a_variable else max(runs // 2 + 1, 2)
         if len(others) >= needed or (is_sole and (seen[0].failure.cause or is_a_variable)):
             chosen.append(cured)
-    return chosen[:_MOST_NAMED]
+    return chosen[:MOST_NAMED]
 
 
-def _lesson(seen: list[_Seen], ever_passed: set[str], instructions: Instructions) -> FoundLesson | None:
-    cures = _borne_out(seen)
-    runs = frozenset(run for run, _ in seen)
-    of_the_project = [each for each in seen if not each.failure.in_own_script]
-    # The line names only commands and errors that a run got past with its first cure.
-    shown = [each for each in seen if not cures or cures[0].get(each.run) in each.failure.cures]
-    commands = _commonest([each for each in shown if not each.failure.in_own_script], lambda each: each.form.name)
-    starts = [" ".join(usual_start(each.form for each in same)) for same in commands]
-    named = listed([f"`{start}`" for start in starts], "or") or "A script"
-    keys = [same[0].key for same in _commonest(shown, lambda each: each.key)]
-    errors = [_error([failure for _, failure in seen if failure.key == key]) for key in keys]
-    varies = not seen[0].failure.cause and len({failure.key for _, failure in seen}) > 1
-    error = "various errors, such as " * varies + listed([f'"{each}"' for each in errors], "or")
-    # A command that failed on its operands, as `git add` does on one file, may work on others.
-    whatever_its_operands = all(f.cause == "missing" or f.form.head == len(f.form.words) for _, f in of_the_project)
-    never_works = bool(commands) and whatever_its_operands and ever_passed.isdisjoint(starts)
-    forms = list(dict.fromkeys((next(iter(each.values())).kind, _cure_form(each)) for each in cures))
-    advice = listed([_ADVICE[kind].format(form) for kind, form in forms], "or")
-    left_out = ""
+def _lesson(seen: list[Seen], ever_passed: set[str], instructions: Instructions) -> FoundLesson | None:
+    cures, runs = _borne_out(seen), frozenset(run for run, _ in seen)
+    fault, left_out = fault_in(seen, cures, ever_passed), ""
     if cures:
-        text = f"{named} {'fails' if never_works else 'can fail'} with {error}. {advice[0].upper()}{advice[1:]}."
-        left_out = _already_said(forms[0][1], errors, instructions)
-    elif never_works and len(commands[0]) >= FEWEST_RUNS:
-        text = f"Do not try {named}, which fails with {error}."
-    elif seen[0].failure.cause and len({run for run, _ in of_the_project}) >= FEWEST_RUNS:
-        text, left_out = f"{named} can fail with {error}.", "No run shows a safe cure."
+        forms = list(dict.fromkeys((next(iter(each.values())).kind, _cure_form(each)) for each in cures))
+        advice = listed([_ADVICE[kind].format(form) for kind, form in forms], "or")
+        fails = "fails" if fault.never_works else "can fail"
+        text = f"{fault.subject} {fails} with {fault.error}. {advice[0].upper()}{advice[1:]}."
+        left_out = _already_said(forms[0][1], fault.quotes, instructions)
+    elif fault.never_works and fault.runs_of_the_first >= FEWEST_RUNS:
+        text = f"Do not try {fault.subject}, which fails with {fault.error}."
+    elif seen[0].failure.cause and len({run for run, failure in seen if not failure.in_own_script}) >= FEWEST_RUNS:
+        text, left_out = f"{fault.subject} can fail with {fault.error}.", "No run shows a safe cure."
     else:
         return None
-    cured = [(run, cure) for each in cures for run, cure in each.items()]
-    citations = {Citation(run, failure.call) for run, failure in seen} | {Citation(run, c.call) for run, c in cured}
-    bypass = next((cure.bypass for _, cure in cured if cure.bypass), "")
+    bypass = next((cure.bypass for cured in cures for cure in cured.values() if cure.bypass), "")
     return FoundLesson(
         "fix",
         text,
         frozenset(lesson_key("fix", failure.key, *["script"] * failure.in_own_script) for _, failure in seen),
         runs,
-        sorted(citations, key=lambda each: (each.run not in dict(cured), -each.run, each.call)),
+        _citations(seen, cures),
         left_out,
         f"The cure {bypass}. A user ordered it." if bypass else "",
-        (4 if cures or never_works else 1) + 1.5 * log2(len(runs)),
+        (4 if cures or fault.never_works else 1) + 1.5 * log2(len(runs)),
     )
 
 
-def _commonest(seen: list[_Seen], by: Callable[[Failure], str]) -> list[list[Failure]]:
-    """Return the largest groups of failures, with one failure a run. After the first, a group needs two."""
-    groups: dict[str, dict[int, Failure]] = defaultdict(dict)
-    for run, failure in seen:
-        groups[by(failure)].setdefault(run, failure)
-    ranked = sorted((list(each.values()) for each in groups.values()), key=len, reverse=True)
-    return [each for at, each in enumerate(ranked[:_MOST_NAMED]) if not at or len(each) > 1]
-
-
-def _error(same: list[Failure]) -> str:
-    versions = [each.error.split() for each in same]
-    in_all = [each[0] for each in takewhile(lambda each: len(set(each)) == 1, zip(*versions, strict=False))]
-    words = in_all if len(in_all) > 3 else shared_start(versions, [])
-    # Where the versions part, a phrase may have been cut in two, as in "in position".
-    is_cut = words not in versions
-    while is_cut and FILLER.intersection(words[-2:]) - {"not", "no"}:
-        words.pop()
-    return (" ".join(words) if len(words) > 2 else same[0].error).rstrip(":,")
+def _citations(seen: list[Seen], cures: list[dict[int, Cure]]) -> list[Citation]:
+    """Cite the failures and their cures. Runs that were cured come first, and then the latest."""
+    cured = {Citation(run, cure.call) for each in cures for run, cure in each.items()}
+    cured_runs, failed = {each.run for each in cured}, {Citation(run, failure.call) for run, failure in seen}
+    return sorted(failed | cured, key=lambda each: (each.run not in cured_runs, -each.run, each.call))
 
 
 def _cure_form(cured: dict[int, Cure]) -> str:

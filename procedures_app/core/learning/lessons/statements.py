@@ -9,9 +9,9 @@ from procedures_app.core.learning.lessons.instruction_files import added_lines, 
 from procedures_app.core.learning.lessons.types import Statement
 from procedures_app.core.learning.lessons.wording import (
     AGENTS_FILE,
-    REMINDER,
     STANDING,
     has_a_subject,
+    is_a_reminder,
     is_everyday,
     weight_of,
 )
@@ -86,14 +86,15 @@ def _sentences(text: str) -> list[str]:
         return []
     lines = (_LIST_MARK.sub("", line).strip() for line in _PASTED.sub("", text).splitlines())
     prose = [line for line in lines if line and not _NOT_PROSE.search(line)]
-    if len(prose) == 1 and len(prose[0]) <= (_LONGEST_QUOTE if REMINDER.search(prose[0]) else _SHORT_TURN):
+    if len(prose) == 1 and len(prose[0]) <= (_LONGEST_QUOTE if is_a_reminder(prose[0]) else _SHORT_TURN):
         return prose
     return [each for line in prose for each in _BETWEEN_SENTENCES.split(line) if each]
 
 
 def _weight(text: str) -> float:
     """A short turn is quoted whole, and one sentence of it that is outright a rule makes it one."""
-    return max([weight_of(text), *(w for w in map(weight_of, _BETWEEN_SENTENCES.split(text)) if w >= STANDING)])
+    parts = [part for part in _BETWEEN_SENTENCES.split(text) if part != text]
+    return max([weight_of(text), *(w for w in map(weight_of, parts) if w >= STANDING)])
 
 
 def _weighed(sentences: list[str], words: _Words, *, was_written: bool) -> Iterator[tuple[str, float]]:

@@ -1,7 +1,6 @@
 """Weighs how much a user's sentence reads as a standing instruction, by its wording alone."""
 
-import re
-
+from procedures_app.core.text.cues import CuedPattern
 from procedures_app.core.text.words import content_words, word_set
 
 STANDING = 3.0  # The weight of a sentence that says outright that it holds from now on.
@@ -14,8 +13,9 @@ _MILESTONE = (
 )
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
+def _any_of(*patterns: str) -> CuedPattern:
+    """The patterns are for text in lower case, since ignoring case makes them slower."""
+    return CuedPattern("|".join(patterns))
 
 
 _FROM_NOW_ON = _any_of(
@@ -26,7 +26,7 @@ _FROM_NOW_ON = _any_of(
     r"\b(ab jetzt|in zukunft|a partir de ahora|désormais|à l'avenir|de agora em diante|всегда|никогда)\b",
     "今後|必ず|以后|以後|记住|앞으로|항상",
 )
-REMINDER = _any_of(
+_REMINDER = _any_of(
     r"\b(i|we) (already |just )?(told you|said (to|in|that|not))|didn'?t (i|we) (say|tell|have|agree)",
     rf"you (forgot|keep \w+ing)|how many times|({AGENTS_FILE}) (says|said|suggests?|tells)",
     rf"(in|to|update) ({AGENTS_FILE})",
@@ -48,7 +48,7 @@ _WISH = _any_of(
     r"did you (run|add|update|check)",
 )
 # Of the marks that a sentence has, the heaviest counts in full and each other adds a little.
-_MARKS = {_FROM_NOW_ON: STANDING, REMINDER: STANDING, _CUSTOM: 2, _AT_A_MILESTONE: 2, _CORRECTION: 1.5, _WISH: 1}
+_MARKS = {_FROM_NOW_ON: STANDING, _REMINDER: STANDING, _CUSTOM: 2, _AT_A_MILESTONE: 2, _CORRECTION: 1.5, _WISH: 1}
 # Rules are mostly about the way of working, and requests about the product.
 _WAY_OF_WORKING = _any_of(
     r"\b(commits|commit messages?|tests?|lint\w*|format\w*|comments|docs|documentation|change(log|set)s?|naming)\b",
@@ -73,6 +73,7 @@ _EVERYDAY = _ABOUT_RULES | word_set(
 
 
 def weight_of(sentence: str) -> float:
+    sentence = sentence.lower()
     marks = [weight for pattern, weight in _MARKS.items() if pattern.search(sentence)]
     if not marks:
         return 0
@@ -80,11 +81,16 @@ def weight_of(sentence: str) -> float:
         len(marks) - 1 + bool(_WAY_OF_WORKING.search(sentence) or _NAMES_A_STEP.search(sentence))
     )
     weight -= 0.75 * sum(bool(pattern.search(sentence)) for pattern in _OF_ONE_TASK)
-    return weight - 1.5 * bool(_QUESTION.search(sentence) and not REMINDER.search(sentence))
+    return weight - 1.5 * bool(_QUESTION.search(sentence) and not _REMINDER.search(sentence))
+
+
+def is_a_reminder(sentence: str) -> bool:
+    return bool(_REMINDER.search(sentence.lower()))
 
 
 def is_about_working(sentence: str) -> bool:
     """Whether a sentence speaks of the way of working, and of nothing that belongs to one task."""
+    sentence = sentence.lower()
     return bool(_WAY_OF_WORKING.search(sentence)) and not any(each.search(sentence) for each in _OF_ONE_TASK)
 
 

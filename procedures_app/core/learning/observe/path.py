@@ -29,22 +29,25 @@ def worked(steps: list[StepCall]) -> list[StepCall]:
 
 def path_through(steps: list[StepCall]) -> list[StepCall]:
     """Leave out the steps that only repeat another, and those that write or remove a script which the run made."""
-    kept: list[StepCall] = []
-    for each in _without_repeated_reads(_without_scripts(steps)):
+    steps = _without_repeated_reads(_without_scripts(steps))
+    keys = {at: _key(each) for at, each in enumerate(steps) if _is_work(each)}
+    edits = {at for at, each in enumerate(steps) if edit_of(each)}
+    kept: list[int] = []
+    for at, each in enumerate(steps):
         # A change or a check that is made again, with no other change in between, counts where it was made last.
-        for at in reversed(range(len(kept)) if _is_work(each) else ()):
-            if _key(kept[at]) == _key(each):
-                del kept[at]
+        for earlier in reversed(kept) if at in keys else ():
+            if keys.get(earlier) == keys[at]:
+                kept.remove(earlier)
                 break
-            if kept[at].acts and not (edit_of(kept[at]) and (edit_of(each) or is_check(each.step))):
+            if steps[earlier].acts and not (earlier in edits and (at in edits or is_check(each.step))):
                 break
-        kept.append(each)
-        work = [other for other in kept if _is_work(other)][-_LONGEST:]
-        keys = list(map(_key, work))
+        kept.append(at)
+        work = [other for other in kept if other in keys][-_LONGEST:]
+        done = [keys[other] for other in work]
         # So does a round of several, such as edit, commit and push.
-        if size := next((n for n in range(2, len(keys) // 2 + 1) if keys[-n:] == keys[-2 * n : -n]), 0):
-            kept = [other for other in kept if not any(other is first for first in work[-2 * size : -size])]
-    return kept[-_LONGEST:]
+        if size := next((n for n in range(2, len(done) // 2 + 1) if done[-n:] == done[-2 * n : -n]), 0):
+            kept = [other for other in kept if other not in work[-2 * size : -size]]
+    return [steps[at] for at in kept[-_LONGEST:]]
 
 
 def _printed_a_failure(each: StepCall) -> bool:

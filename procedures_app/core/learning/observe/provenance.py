@@ -8,7 +8,7 @@ from procedures_app.core.masking.values import Leaf, leaves
 from procedures_app.core.steps.forms import names_a_list
 
 _TEXT = 20_000
-_TOKEN = re.compile(r"[\w@./+-]*\w")
+_TOKEN = re.compile(r"(?<![\w@./+-])[\w@./+-]*\w")  # Without the look-behind, a long row of dots is square.
 
 
 class Source(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from procedures_app.core.masking.values import leaves
 from procedures_app.core.steps.calls import StepCall
-from procedures_app.core.steps.edits import edit_of
+from procedures_app.core.steps.edits import Edit, edit_of
 from procedures_app.core.steps.effects import installs, is_open_ended
 from procedures_app.core.steps.names import split_step
 from procedures_app.core.text.words import name_words, word_set
@@ -19,15 +19,16 @@ _NAME = re.compile(r"\w[\w-]*(?:\.[A-Za-z]\w*)*")
 def without_undone(steps: list[StepCall]) -> list[StepCall]:
     """Return the steps without those that were taken back, and without the steps that took them back."""
     kept: list[StepCall] = []
+    edit_by_id = {id(each): edit for each in steps if (edit := edit_of(each))}
     for each in steps:
-        undone = set(map(id, _undone_by(each, kept))) if each.acts else set()
+        undone = set(map(id, _undone_by(each, kept, edit_by_id))) if each.acts else set()
         kept = [other for other in kept if id(other) not in undone] if undone else [*kept, each]
     return kept
 
 
-def _undone_by(last: StepCall, earlier: list[StepCall]) -> Iterator[StepCall]:
+def _undone_by(last: StepCall, earlier: list[StepCall], edit_by_id: dict[int, Edit]) -> Iterator[StepCall]:
     operation, words = split_step(last.step)[1], last.command.words if last.command else ()
-    edits = [(each, edit) for each in earlier if (edit := edit_of(each))]
+    edits = ((each, edit_by_id[id(each)]) for each in earlier if id(each) in edit_by_id)
     if back := edit_of(last):
         yield from (each for each, edit in edits if back.old and edit == (back.path, back.new, back.old))
     elif operation in _RESTORES or (operation == "git reset" and "--hard" in words):
