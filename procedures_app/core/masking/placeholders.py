@@ -151,7 +151,7 @@ class Placeholders:
         """Words that the agent or its tools' descriptions write in lower case are not names."""
         prose = [turn.text for turn in self._transcript.turns if turn.role == "assistant"]
         prose += [tool.description for tool in self._transcript.tool_definitions]
-        return set(re.findall(r"(?<=\w )[a-z]+(?=[,.]? )", "\n".join(prose)[:100_000])) | self._tool_words
+        return set(re.findall(r" (?<=\w )([a-z]++)(?=[,.]? )", "\n".join(prose)[:100_000])) | self._tool_words
 
     def _mask_lower_case_name(self, match: re.Match[str]) -> str:
         """Mask a lower-case name after a preposition: two words that are both names, or one that is not a word."""

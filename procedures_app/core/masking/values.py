@@ -78,8 +78,11 @@ def all_leaves(value: Any) -> Iterator[Leaf]:
     waiting: list[tuple[tuple[str, ...], Any]] = [((), structured(value))]
     while waiting:
         path, value = waiting.pop()
-        if isinstance(value, dict):
-            waiting += [((*path, str(key))[-_DEEPEST_KEYS:], inner) for key, inner in reversed(value.items())]
+        if isinstance(value, str):
+            yield Leaf(path, value)
+        elif isinstance(value, dict):
+            near = path[1 - _DEEPEST_KEYS :]
+            waiting += [((*near, str(key)), inner) for key, inner in reversed(value.items())]
         elif isinstance(value, list):
             waiting += [(path, inner) for inner in reversed(value)]
         elif value is not None and not isinstance(value, bool):
@@ -102,9 +105,10 @@ def private_values(transcript: Transcript) -> dict[str, str]:
             if not topic and not is_choice(leaf.field, leaf.text):
                 _note(found, leaf, by_word=_is_personal(leaf))
         results = list(all_leaves(call.result))
-        packages = {(*leaf.path[:-1], "name") for leaf in results if leaf.field == "version"}
-        results = [leaf for leaf in results if leaf.path not in packages or " " in leaf.text]
-        people = {leaf.path[:-1] for leaf in results if _PERSON_FIELD.search(leaf.field)}
+        fields = {path: _field_of(path) for path, _ in results}
+        packages = {(*path[:-1], "name") for path, field in fields.items() if field == "version"}
+        people = {path[:-1] for path, field in fields.items() if _PERSON_FIELD.search(field)}
+        results = [leaf for leaf in results if leaf.path not in packages or " " in leaf.text] if packages else results
         for leaf in results:  # Codes of places, accounts and bookings.
             if leaf.text.isupper() and leaf.field and not CHOICES.intersection(name_words(leaf.field)):
                 _note(found, leaf, by_word=False)
@@ -127,7 +131,7 @@ def searched_for(transcript: Transcript) -> dict[str, str]:
 
 
 def _is_personal(leaf: Leaf) -> bool:
-    return is_personal_field(leaf.field) or (
+    return is_personal_field(_field_of(leaf.path)) or (
         "@" in leaf.text and len(leaf.text) <= 120 and bool(SHAPES["email"].search(leaf.text))
     )
 
@@ -140,13 +144,18 @@ def is_personal_field(field: str) -> bool:
     return any(word.rstrip("12").removesuffix("s") in _PERSONAL or word in _PERSONAL for word in words[-1:])
 
 
+@lru_cache(maxsize=4_096)
+def _label(path: tuple[str, ...], by_word: bool) -> str:
+    field, owner = _field_of(path), _field_of(path[:-1])
+    label = owner.removesuffix("s") if field == "name" and owner and not by_word else field
+    return "_".join(name_words(label)) or "value"
+
+
 def _note(found: dict[str, str], leaf: Leaf, *, by_word: bool) -> None:
     text = leaf.text.strip().lower()
     if not 2 <= len(text) <= 120 or text in FILLER or (text in found and not by_word):
         return
-    owner = Leaf(leaf.path[:-1], "").field
-    label = owner.removesuffix("s") if leaf.field == "name" and owner and not by_word else leaf.field
-    label = "_".join(name_words(label)) or "value"
+    label = _label(leaf.path, by_word)
     found.setdefault(text, label)
     if by_word and len(text.split()) <= 4 and "/" not in text:  # The words of a path or a URL are no names.
         for word in re.findall(r"[^\W\d_]{2,}", text.partition("@")[0]):

@@ -59,6 +59,8 @@ _SAME = (
     "smallest lowest cheapest least fewest",
 )
 _COLOUR_CODE = re.compile(r"\[[\d;]{1,12}m|\x1b\[[\d;?]*[A-Za-z]")
+_PLACEHOLDER = re.compile(r"<[\w ]+>")
+_WORD = re.compile(r"[^\W\d_]{2,30}")
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")
 _stemmer, _stemming = Stemmer.Stemmer("english"), threading.Lock()
 _STANDS_FOR = {_stemmer.stemWord(word): line.split()[0] for line in _SAME for word in line.split()}
@@ -88,9 +90,10 @@ def has_a_name(identifier: str) -> bool:
 
 def content_words(text: str, filler: frozenset[str] = FILLER) -> list[str]:
     """The words that carry a text's meaning, in order. Scripts without spaces give pairs of characters."""
-    text = re.sub(r"<[\w ]+>", " ", text)
-    pairs = [run[at : at + 2] for run in _UNSPACED.findall(text) for at in range(len(run) - 1)]
-    words = re.findall(r"[^\W\d_]{2,30}", _UNSPACED.sub(" ", text).lower())
+    text = _PLACEHOLDER.sub(" ", text)
+    unspaced = [] if text.isascii() else _UNSPACED.findall(text)
+    pairs = [run[at : at + 2] for run in unspaced for at in range(len(run) - 1)]
+    words = _WORD.findall((_UNSPACED.sub(" ", text) if unspaced else text).lower())
     return [word for word in words if word not in filler] + pairs
 
 
