@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, TextField
+from django.db.models import Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from orgchart.batches import batches
@@ -91,9 +91,9 @@ def is_being_read_again(place: Place) -> bool:
     return outdated.exclude(version=LESSONS_VERSION).exists()
 
 
-def latest_signs(place: Place) -> dict[int, Signs]:
-    """Return the signs of a place's latest runs, within both limits, by run and oldest first."""
-    stored = RunLessons.objects.filter(content__run__in=place.runs(), version=LESSONS_VERSION)
+def latest_signs(runs: QuerySet[Run]) -> dict[int, Signs]:
+    """Return the signs of the latest of these runs, within both limits, by run and oldest first."""
+    stored = RunLessons.objects.filter(content__run__in=runs, version=LESSONS_VERSION)
     newest = list(stored.order_by("-content__run__started_at", "-pk").values_list("pk", flat=True)[:MOST_RUNS])
     signs: dict[int, Signs] = {}
     room = MOST_CHARACTERS

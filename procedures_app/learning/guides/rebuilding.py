@@ -52,7 +52,7 @@ def rebuild(place: Place) -> None:
         if reading.is_being_read_again(place):
             reading.queue_unread_runs(place.team_id)  # Reading them queues this job again.
             return
-        signs = reading.latest_signs(place)
+        signs = reading.latest_signs(place.runs())
         found, read = find_lessons(signs), set(signs)
     with transaction.atomic():
         lock_team(place.team_id)

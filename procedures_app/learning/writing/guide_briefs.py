@@ -20,7 +20,7 @@ _SHARE_FOR_LESSONS, _SHARE_FOR_THE_FILE = 0.2, 0.12
 
 def shown_of(guide: Procedure, room: int) -> tuple[dict[int, WorkflowRun], dict[str, Any]]:
     """Return the runs that the brief draws on, and its `lessons`, `project_file` and `runs`."""
-    signs = latest_signs(Place.of(guide))
+    signs = latest_signs(Place.of(guide).runs())
     wanted = guide.lessons.exclude(runs=0).exclude(decision=Lesson.Decision.TAKEN_OUT)
     further = set(guide.draft.further_fixes)
     loaded = {each for each in wanted if each.in_guide and each.line not in further}
