@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 from orgchart.actor import Actor
 from orgchart.errors import Conflict, Forbidden, Invalid, TooLarge
 from procedures_app import visibility
 from procedures_app.core.documents import rendering
-from procedures_app.core.learning.lessons import LESSONS_VERSION
-from procedures_app.core.learning.lessons.types import Form, Signs
+from procedures_app.core.learning.lessons.types import Form
 from procedures_app.core.privacy.redaction import redact_json
 from procedures_app.core.rehearsal.judging import Verdict, call_in, judge
 from procedures_app.core.rehearsal.moments import USUAL_MOMENTS, Mistake, choose_moments
@@ -26,12 +26,12 @@ from procedures_app.core.transcripts.transcript import ToolCall, Transcript
 from procedures_app.core.validation import made_storable
 from procedures_app.core.writer_briefs.cutting import as_lines, cut
 from procedures_app.learning.guides.places import Place
+from procedures_app.learning.guides.reading import latest_signs
 from procedures_app.library.change import lock_team
-from procedures_app.models import Procedure, Rehearsal, RehearsedMoment, Run, RunContent, RunLessons
+from procedures_app.models import Procedure, Rehearsal, RehearsedMoment, Run, RunContent
 
 ARMS = ("without", "with")
 _STEP = re.compile(r"([0-9]{1,15})\.(without|with)")
-_LATEST_RUNS = 1_000
 _LONGEST_CALL = 1_000
 
 
@@ -89,7 +89,8 @@ def _to_rehearse(actor: Actor, procedure_id: int) -> Procedure:
 
 
 def _begin(actor: Actor, procedure: Procedure, writer: str, most: int) -> Rehearsal:
-    moments = choose_moments(procedure.draft.pitfalls, _latest_signs(procedure), most)
+    newest_first = dict(reversed(latest_signs(_runs_for(procedure)).items()))
+    moments = choose_moments(procedure.draft.pitfalls, newest_first, most)
     with transaction.atomic():
         lock_team(procedure.team_id)
         visibility.curated_procedure(actor, procedure.pk)  # It may have been deleted while the runs were read.
@@ -117,15 +118,12 @@ def _begin(actor: Actor, procedure: Procedure, writer: str, most: int) -> Rehear
     return rehearsal
 
 
-def _latest_signs(procedure: Procedure) -> dict[int, Signs]:
-    """Return the signs of the latest runs that the procedure is for, the newest first."""
+def _runs_for(procedure: Procedure) -> QuerySet[Run]:
+    if procedure.kind == Procedure.Kind.GUIDE:
+        return Place.of(procedure).runs()
     runs = Run.objects.filter(team_id=procedure.team_id)
     runs = runs.filter(project=procedure.project_id) if procedure.project_id else runs
-    runs = runs.filter(agent=procedure.agent_id) if procedure.agent_id else runs
-    runs = Place.of(procedure).runs() if procedure.kind == Procedure.Kind.GUIDE else runs
-    stored = RunLessons.objects.filter(content__run__in=runs, version=LESSONS_VERSION)
-    newest = stored.order_by("-content__run__started_at", "-pk").values_list("pk", "signs")[:_LATEST_RUNS]
-    return {pk: Signs.model_validate(signs | {"statements": [], "instructions": []}) for pk, signs in newest.iterator()}
+    return runs.filter(agent=procedure.agent_id) if procedure.agent_id else runs
 
 
 def _questions(rehearsal: Rehearsal, draft: str) -> list[Question]:
