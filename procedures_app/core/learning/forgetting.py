@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 
-from procedures_app.core.learning.facts import AskedWith, fact_in
+from procedures_app.core.learning.facts import AskedWith, CameBefore, fact_in
 from procedures_app.core.learning.keys import Name, StepName, without_kind
 from procedures_app.core.steps.effects import canonical_step
 from procedures_app.core.steps.names import REPEAT_SUFFIX
@@ -16,9 +16,9 @@ ERASED = "[erased]"
 
 
 def wording(key: str) -> str:
-    """Return what a fact quotes from its run. One of a kind that is no longer known may quote it in any part."""
+    """Return what a fact quotes from its run. Any part may, in a kind that only earlier releases stored."""
     fact = fact_in(key)
-    return " ".join(fact.values_of(str)) if fact else without_kind(key)
+    return without_kind(key) if fact is None or isinstance(fact, CameBefore) else " ".join(fact.values_of(str))
 
 
 def is_plain(text: str) -> bool:
