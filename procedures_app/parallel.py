@@ -3,10 +3,11 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -19,7 +20,10 @@ _Arguments = TypeVarTuple("_Arguments")
 
 _MOST_PROCESSES = 8  # The command itself, which does all the storing, cannot keep more of them busy.
 _CALLS_AHEAD = 4  # For each process. It bounds the runs that are in memory at once.
+_MOST_KEPT = 2_000
+_ALLOCATIONS_PER_COLLECTION = 50_000  # At Python's 700, the garbage collector goes through each parsed run many times.
 _pool: ContextVar[ProcessPoolExecutor | None] = ContextVar("pool", default=None)
+_kept: defaultdict[Hashable, dict[int, bytes]] = defaultdict(dict)  # By function, then by the hash of its arguments.
 
 
 def results(
@@ -42,14 +46,24 @@ def results(
         return key, future.result()
 
     for key, arguments in calls:
-        future = None
-        with suppress(BrokenExecutor):
-            future = pool.submit(function, *arguments) if pool else None
+        future: Future[_Result] | None = None
+        if _kept[function] and (kept := _kept[function].pop(hash(arguments), None)):
+            future = Future()
+            future.set_result(pickle.loads(kept))
+        elif pool:
+            with suppress(BrokenExecutor):
+                future = pool.submit(function, *arguments)
         ahead.append((key, arguments, future))
         if len(ahead) > most:
             yield oldest()
     while ahead:
         yield oldest()
+
+
+def keep(function: Callable[[*_Arguments], _Result], arguments: tuple[*_Arguments], result: _Result) -> None:
+    """Spare `results` a call that it will be asked for, and that was cheaper to make along with other work."""
+    if len(_kept[function]) < _MOST_KEPT:
+        _kept[function][hash(arguments)] = pickle.dumps(result)
 
 
 @contextmanager
@@ -60,7 +74,8 @@ def on_every_core(*modules: str) -> Iterator[None]:
         return
     # A fork would copy the locks of the secret scanner's threads, and Windows has none.
     pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn"), _start, modules)
-    token = _pool.set(pool)
+    token, thresholds = _pool.set(pool), gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # They inherit this, so Ctrl-C stops only the command.
         try:
@@ -71,6 +86,7 @@ def on_every_core(*modules: str) -> Iterator[None]:
         yield
     finally:
         _pool.reset(token)
+        gc.set_threshold(*thresholds)
         pool.shutdown(cancel_futures=True)
 
 
@@ -82,11 +98,10 @@ def cores() -> int:
 def _start(*modules: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_the_command, daemon=True).start()
-    gc.disable()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     for module in modules:
         import_module(module)
     gc.freeze()
-    gc.enable()
 
 
 def _end_with_the_command() -> None:

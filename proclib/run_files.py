@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +12,17 @@ from procedures_app.core.transcripts.reading import read_report
 from procedures_app.core.transcripts.splitting import described_formats, joined, sorted_values
 from procedures_app.core.transcripts.transcript import Report
 from procedures_app.core.validation import read_json
+from procedures_app.learning.guides.signs import signs_to_store
 from procedures_app.runs.contents import Contents, contents_of
 from proclib.client.run_files.finding import FileRun, find_runs
 from proclib.client.run_files.values import Parser
 from proclib.client.run_files.wanted import Wanted
 
-_MUCH = 2_000_000  # Bytes. With less, starting more processes would take longer than it saves.
-
 
 class ReadRun(NamedTuple):
     report: Report
     contents: Contents | None  # None for a run that is stored already, of which only the new part need be redacted.
+    signs: dict[str, Any] | None
 
 
 def read_run_files(
@@ -32,12 +31,13 @@ def read_run_files(
     return find_runs(paths, _OwnReaders(), passed_over)
 
 
-def is_much_to_read(paths: list[Path]) -> bool:
-    wanted = Wanted(described_formats())
-    files = (file for path in paths for file in (wanted.files_in(path) if path.is_dir() else [path]))
-    with suppress(OSError):  # Reading will say what is wrong.
-        return any(total > _MUCH for total in accumulate(file.stat().st_size for file in files if file.is_file()))
-    return False
+def sizes_of_files(paths: list[Path]) -> dict[str, int]:
+    """Return the bytes of each file that `read_run_files` will read, in its order."""
+    wanted, sizes = Wanted(described_formats()), {}
+    for path in paths:
+        with suppress(OSError):  # Reading will say what is wrong.
+            sizes |= {str(file): file.stat().st_size for file in (wanted.files_in(path) if path.is_dir() else [path])}
+    return sizes
 
 
 def read_run(found: FileRun, defaults: dict[str, Any], stored_ids: frozenset[str]) -> ReadRun | str:
@@ -47,9 +47,13 @@ def read_run(found: FileRun, defaults: dict[str, Any], stored_ids: frozenset[str
     try:
         report = read_report(defaults | found.data)
         report.origin = with_what_git_knows(report.origin)
-        return ReadRun(report, None if report.id in stored_ids else contents_of(report.transcript))
+        contents = None if report.id in stored_ids else contents_of(report.transcript)
     except Refusal as refusal:
         return refusal.message
+    signs = None
+    with suppress(Exception):  # The run's job will meet the same error, and report it.
+        signs = signs_to_store(contents.text, 0) if contents else None  # Now, while its commands are still parsed.
+    return ReadRun(report, contents, signs)
 
 
 class _OwnReaders:

@@ -40,3 +40,8 @@ def test_a_process_outlives_ctrl_c_and_the_work_of_one_that_is_killed_is_done_he
     while len(found := callers()) == 20 and os.getpid() not in found:
         pass  # The pool has yet to notice.
     assert found[-1] == os.getpid() and len(found) == 20
+
+
+def test_a_kept_result_spares_one_call_with_the_same_arguments():
+    parallel.keep(str.upper, ("a",), "kept")
+    assert list(parallel.results(str.upper, enumerate([("b",), ("a",), ("a",)]))) == [(0, "B"), (1, "kept"), (2, "A")]

@@ -114,7 +114,7 @@ def test_several_processes_learn_and_refuse_just_what_one_does(db, file_of, monk
 
     alone = learned("one")
     monkeypatch.setattr(parallel, "cores", lambda: 2)
-    monkeypatch.setattr(run_files, "_MUCH", 0)
+    monkeypatch.setattr("proclib.management.commands.learn.MUCH_TO_READ", 0)
     monkeypatch.setattr(run_files, "contents_of", None)  # Only another process can take a run in now.
     assert all(alone) and learned("two") == alone
 

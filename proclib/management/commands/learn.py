@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +11,17 @@ from tqdm import tqdm
 
 from orgchart.actor import Actor, operator
 from orgchart.agents import agent_or_shared
-from orgchart.errors import Invalid, Overloaded, Refusal
+from orgchart.errors import Invalid
 from orgchart.management.base import PlainCommand, prepare_database
 from orgchart.models import Team
 from orgchart.teams import create_team, find_team
-from procedures_app import parallel, tasks, visibility
+from procedures_app import parallel, visibility
 from procedures_app.core.project_names import parse_project_name
 from procedures_app.learning.guides.reading import queue_unread_runs
 from procedures_app.learning.workflows.relearn import queue_relearning_after_an_upgrade
-from procedures_app.management.progress import FOR_THE_WORKER, SLOW_MODULES, work_through
+from procedures_app.management.progress import SLOW_MODULES, work_through
 from procedures_app.management.project_lines import project_lines
 from procedures_app.models import Job, Run
-from procedures_app.runs.intake import report_run
 from procedures_app.runs.outcome import NO_OUTCOME
 from proclib.client.commands import CommandFailed
 from proclib.client.run_files.left_out import LeftOut
@@ -31,10 +29,10 @@ from proclib.client.writers.writer import Writer
 from proclib.client.writing.command_line import add_writer_arguments, chosen_writer, write_up
 from proclib.client.writing.offer import offered_agent
 from proclib.management.local_briefs import LocalBriefs
-from proclib.run_files import ReadRun, is_much_to_read, read_run, read_run_files
+from proclib.management.local_intake import MUCH_TO_READ, take_in
+from proclib.run_files import read_run, sizes_of_files
 
 _REASONS_SHOWN = 10
-_STORED_IDS = 2_000  # The latest go with each run to its process. An older run is only read at more cost.
 
 
 class Command(PlainCommand):
@@ -59,11 +57,12 @@ class Command(PlainCommand):
             raise CommandError("Name at least one file or folder, or give --writer to write up what is learned.")
         try:
             writer = None if options["writer"] is None else chosen_writer(Namespace(**options))
-            processes = parallel.on_every_core(read_run.__module__, *SLOW_MODULES)
-            with processes if is_much_to_read(paths) else nullcontext():
+            sizes = sizes_of_files(paths)
+            is_much = sum(sizes.values()) > MUCH_TO_READ
+            with parallel.on_every_core(read_run.__module__, *SLOW_MODULES) if is_much else nullcontext():
                 prepare_database()
                 actor = self._actor(options)
-                problem = self._learn(actor, paths, success=success, infer=infer) if paths else ""
+                problem = self._learn(actor, paths, sizes, success=success, infer=infer) if paths else ""
             self._write(LocalBriefs(actor), writer, Namespace(**options))
         except CommandFailed as error:
             raise CommandError(str(error)) from None
@@ -78,21 +77,11 @@ class Command(PlainCommand):
         project = None if options["project"] is None else parse_project_name(options["project"])
         return replace(operator(team, agent), project=project)
 
-    def _learn(self, actor: Actor, paths: list[Path], *, success: bool, infer: bool) -> str:
+    def _learn(self, actor: Actor, paths: list[Path], sizes: dict[str, int], *, success: bool, infer: bool) -> str:
         """Learn from the files, and return what went wrong, if anything did."""
         drafts_before = set(visibility.curated_procedures(actor).values_list("pk", flat=True))
-        runs: set[int] = set()
-        new = 0
         left_out = LeftOut(self._warn)
-        read = _read(actor, paths, left_out, success=success)
-        for place, found in tqdm(read, "Reading", unit=" runs", disable=None, leave=False):
-            try:
-                run, is_new = _take_in(actor, place, found, left_out, infer=infer)
-            except Refusal as refusal:
-                left_out.problem(place, refusal.message)
-            else:
-                runs.add(run.pk)
-                new += is_new
+        runs, new = take_in(actor, paths, sizes, left_out, success=success, infer=infer)
         for line in left_out.finish():
             self.stdout.write(line)
         if runs:
@@ -162,24 +151,3 @@ class Command(PlainCommand):
             )
         if asked := runs.intersection(Job.objects.filter(kind="infer").values_list("subject", flat=True)):
             self.stdout.write(f"Left for the worker to ask the model about: {len(asked):,}")
-
-
-def _read(actor: Actor, paths: list[Path], left_out: LeftOut, *, success: bool) -> Iterator[tuple[str, ReadRun | str]]:
-    stored_ids = frozenset(visibility.curated_runs(actor).values_list("run_id", flat=True)[:_STORED_IDS])
-    defaults = {"default_success": success or None}
-    calls = ((found.place, (found, defaults, stored_ids)) for found in read_run_files(paths, left_out.file))
-    return parallel.results(read_run, calls)
-
-
-def _take_in(actor: Actor, place: str, found: ReadRun | str, left_out: LeftOut, *, infer: bool) -> tuple[Run, bool]:
-    if isinstance(found, str):
-        raise Invalid(found)
-    report, contents = found
-    report.infer |= infer
-    try:
-        stored = report_run(actor, report, contents=contents)
-    except Overloaded:
-        tasks.run_due_jobs(actor.team_id, leave=FOR_THE_WORKER)
-        stored = report_run(actor, report, contents=contents)
-    left_out.run(place, report.transcript.unread)
-    return stored
