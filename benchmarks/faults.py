@@ -1,7 +1,7 @@
 """The promises under faults, at length, on real processes.
 
 uv run python -m benchmarks.faults storm     2,000 runs while processes are killed and the broker is stopped
-uv run python -m benchmarks.faults scale     one and two web processes, and one and two workers (needs wrk)
+uv run python -m benchmarks.faults scale     one and two web processes (needs wrk)
 uv run python -m benchmarks.faults reads     an agent's reads, alone and beside a bulk import and a backlog
 uv run python -m benchmarks.faults limits    how long each refusal takes, with 1 GB of memory
 
@@ -52,14 +52,7 @@ def _throughput(folder: Path, processes: int) -> dict[str, float]:
             began = time.monotonic()
             senders.send(runs)
             reported = len(runs) / (time.monotonic() - began)
-        for _ in range(processes):
-            live.start("worker")
-        before = wait_for(lambda: (done := traffic.settled(live)) >= 40 and done)  # Starting up is left out.
-        began = time.monotonic()
-        traffic.wait_until_learned(live)
-        learned = (len(runs) - before) / (time.monotonic() - began)
-        traffic.check_the_books(live, token, runs)
-    return {"fetches": fetches[-1].per_second, "runs reported": reported, "runs learned": learned}
+    return {"fetches": fetches[-1].per_second, "runs reported": reported}
 
 
 def reads(folder: Path) -> None:

@@ -73,6 +73,7 @@ KINDS = {
     "compact_more": Kind("runs.search.compacting.go_on_compacting", "Clearing deleted runs out of the search index"),
     "deliver": Kind("webhooks.delivering.deliver_due", "Sending the events of {}", waits_on=RECEIVER),
 }
+BATCHED_KINDS = [name for name, kind in KINDS.items() if kind.is_batched]
 GATHERED_KINDS = [name for name, kind in KINDS.items() if kind.gathers]
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from orgchart.models import Team
 from procedures_app import jobs
-from procedures_app.job_kinds import GATHERED_KINDS, KINDS, MODEL, RECEIVER, Service, kinds_waiting_on
+from procedures_app.job_kinds import BATCHED_KINDS, GATHERED_KINDS, MODEL, RECEIVER, Service, kinds_waiting_on
 from procedures_app.models import Job
 
 _GATHER_FOR = timedelta(seconds=5)
@@ -34,7 +34,10 @@ class Outbox:
     def _take_each_teams_oldest(self) -> list[int]:
         now = timezone.now()
         due = jobs.due().exclude(kind__in=kinds_waiting_on(*self._sent))
-        due = due.exclude(kind__in=GATHERED_KINDS, due_at__gt=now - _GATHER_FOR)
+        # A job that gathers also waits for the team's older batches, in any worker: they would ask for it again.
+        batched = Job.objects.filter(kind__in=BATCHED_KINDS, is_given_up=False)
+        is_early = Exists(batched.filter(team=OuterRef("team"), due_at__lt=OuterRef("due_at")))
+        due = due.exclude(Q(kind__in=GATHERED_KINDS) & (Q(due_at__gt=now - _GATHER_FOR) | is_early))
         chosen: list[int] = []
         for team_id in Team.objects.filter(Exists(due.filter(team=OuterRef("pk")))).values_list("pk", flat=True):
             oldest = due.filter(team_id=team_id).order_by("due_at", "id").values_list("id", "kind", "sent_until")
@@ -42,7 +45,7 @@ class Outbox:
             for pk, kind, sent_until in oldest[:_MOST_SENT_PER_TEAM]:
                 if kind not in batches and (sent_until is None or sent_until < now):
                     chosen.append(pk)
-                if kind in KINDS and KINDS[kind].is_batched:
+                if kind in BATCHED_KINDS:
                     batches.add(kind)
         if chosen:
             Job.objects.filter(pk__in=chosen).update(sent_until=now + _RESEND_AFTER)

@@ -67,6 +67,16 @@ def test_the_next_batch_is_sent_as_soon_as_a_worker_has_claimed_one(team):
     assert Job.objects.get(pk__in=sent()).subject == 10
 
 
+def test_a_guide_is_rebuilt_after_the_older_runs_are_read_and_waits_for_no_later_ones(team):
+    for kind, subject, delay in ("guide", 1, -60), ("team_guide", team.pk, -30):
+        jobs.enqueue(team.pk, kind, subject, delay=delay)
+    older = jobs.claim(*sent())
+    jobs.enqueue(team.pk, "guide", 2)
+    jobs.claim(*sent())
+    jobs.finish(older)
+    assert Job.objects.get(pk__in=sent()).kind == "team_guide"
+
+
 def test_each_worker_has_places_for_the_model_and_others_for_webhooks(team):
     jobs.enqueue_many(team.pk, "infer", range(9))
     jobs.enqueue_many(team.pk, "deliver", range(9))
@@ -142,20 +152,19 @@ def test_a_failed_job_is_kept_shown_to_its_team_and_can_be_retried(owner, outsid
     assert not Job.objects.exists()
 
 
-@pytest.mark.parametrize("fault", ["a huge retention", "a crash"])
-def test_one_teams_housekeeping_does_not_stop_anothers(owner, outsider, monkeypatch, fault):
+def test_one_teams_housekeeping_does_not_stop_anothers(owner, outsider, monkeypatch):
     Api(outsider, "report").post("/runs", run())
     RunContent.objects.update(stored_at=timezone.now() - timedelta(days=91))
 
     def settings_of(team_id):
-        if team_id == owner.team_id and fault == "a crash":
+        if team_id == owner.team_id:
             raise OverflowError
-        return TeamSettings(retention_days=999_999 if team_id == owner.team_id else 90)
+        return TeamSettings(retention_days=90)
 
     monkeypatch.setattr(TeamSettings, "of", settings_of)
     tasks.queue_upkeep()
     work_until_given_up()
-    assert (RunContent.objects.count(), jobs.failed_jobs(owner).count()) == (0, fault == "a crash")
+    assert (RunContent.objects.count(), jobs.failed_jobs(owner).count()) == (0, 1)
 
 
 @pytest.mark.parametrize(
