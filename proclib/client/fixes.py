@@ -43,7 +43,7 @@ def fixes_for(
             continue
         is_only_quoted = _plain(fix["text"]) in output or (not failed and error in call)
         if not is_only_quoted and take(fix["text"]):
-            given.append(fix["text"])
+            given.append(fix["text"].replace("\n", "\n  "))  # So that the server can tell where it ends.
     return "\n- ".join([HEADING, *given]) if given else ""
 
 

@@ -72,9 +72,23 @@ def test_a_run_gets_its_own_versions_fix_once_with_no_request_even_from_a_copy()
             assert [run.fix_for("bun", {}, ERROR) for _ in range(2)] == [expected, ""] and not asked
 
 
-@pytest.mark.parametrize("added", [f"\n\n{GIVEN}", f"\n\n<hook_context>{GIVEN}</hook_context>"])
+@pytest.mark.parametrize(
+    ("added", "left"),
+    [
+        (f"\n\n{GIVEN}", ""),
+        (f"\n\n<hook_context>{GIVEN}</hook_context>", ""),
+        (f"\n\n{GIVEN}\n- Another.\n\nFix the errors.\n- One", "\n\nFix the errors.\n- One"),
+        (f"\n\n<hook_context>{GIVEN}</hook_context>\nExit code: 1", "\nExit code: 1"),
+        (f"\n\n<hook_context>{GIVEN}\nLinted.</hook_context>", "\n\n<hook_context>Linted.</hook_context>"),
+        (f"\n\n<hook_context>Linted.\n{GIVEN}</hook_context>", "\n\n<hook_context>Linted.</hook_context>"),
+        (
+            "\n\n" + given({"command": "bun test"}, ERROR, True, [FIX | {"text": "Run:\n\nbun install"}]) + "\nDone",
+            "\nDone",
+        ),
+    ],
+)
 @pytest.mark.parametrize("result", [f"Error: {ERROR}", json.dumps({"error": ERROR})])
-def test_a_fix_that_was_added_to_a_result_is_no_part_of_the_stored_run(result, added):
+def test_a_fix_that_was_added_to_a_result_is_no_part_of_the_stored_run(result, added, left):
     def stored(content):
         call = {"id": "c", "type": "function", "function": {"name": "bun", "arguments": "{}"}}
         messages = [
@@ -83,7 +97,7 @@ def test_a_fix_that_was_added_to_a_result_is_no_part_of_the_stored_run(result, a
         ]
         return read_report({"messages": messages}).transcript
 
-    assert stored(result + added) == stored(result)
+    assert stored(result + added) == stored(result + left)
 
 
 def test_the_hook_that_follows_every_call_imports_next_to_nothing():

@@ -3,10 +3,13 @@
 import re
 from typing import Any
 
-# The heading is that of `proclib.client.fixes`. Gemini CLI puts a tag before it.
-_START = re.compile(r"\n\n?(?:<hook_context>)?The team's guide has a fix for this error:\n- ")
+# As `proclib.client.fixes` writes them: a list of at most three, in which a fix's further lines are indented.
+_HEADING = "The team's guide has a fix for this error:"
+_LINE = r"(?:(?!</hook_context>).)*+"
+_FIXES = rf"{_HEADING}(?:\n- {_LINE}(?:\n  {_LINE})*+){{1,3}}+"
+# Gemini CLI puts what all hooks say between one pair of tags.
+_GIVEN = re.compile(rf"\n\n?(?:{_FIXES}|<hook_context>{_FIXES}</hook_context>)|(?<=<hook_context>){_FIXES}\n*")
 
 
 def without_given_fixes(result: Any) -> Any:
-    found = _START.search(result) if isinstance(result, str) else None
-    return result[: found.start()] if found else result
+    return _GIVEN.sub("", result) if isinstance(result, str) and _HEADING in result else result
