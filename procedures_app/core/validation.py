@@ -15,6 +15,7 @@ _Item = TypeVar("_Item")
 _MOST_PROBLEMS = 20
 _MOST_KEYS = 100
 _CONTAINERS = (dict, list)  # `dict | list` would be built anew for each value.
+_ALWAYS_STORABLE = (int, bool, type(None))
 
 # A list of any length. Only its first wrong item is named: pydantic's errors for a million would take a gigabyte.
 Many = Annotated[list[_Item], FailFast()]
@@ -82,14 +83,22 @@ def check_storable(value: Any, path: tuple[str | int, ...] = ()) -> None:
                 fields={_dotted(path[:3]): [limits.TOO_DEEP]},
                 code="too_deep",
             )
-        if isinstance(value, dict):
-            check_storable("".join(map(str, value)), path)
+        if isinstance(value, dict) and not _is_storable("".join(map(str, value))):
+            raise Invalid.at(_dotted(path), UNSTORABLE_PROBLEM)
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             # A call for each of a million plain values would take most of a request's time.
-            if type(item) is not int and (type(item) is not str or UNSTORABLE.search(item)):
+            if not (_is_storable(item) if type(item) is str else type(item) in _ALWAYS_STORABLE):
                 check_storable(item, (*path, key))
     elif isinstance(value, float) and not math.isfinite(value):
         raise Invalid.at(_dotted(path), "A number must be finite.")
+
+
+def _is_storable(text: str) -> bool:
+    """Many times quicker than searching for `UNSTORABLE`."""
+    try:
+        return "\0" not in text and (text.isascii() or bool(text.encode()))
+    except UnicodeEncodeError:
+        return False
 
 
 def made_storable(value: Any, path: tuple[str | int, ...] = ()) -> Any:

@@ -9,7 +9,6 @@ from django.utils import timezone
 from orgchart import audit
 from orgchart.actor import Actor
 from procedures_app import jobs, visibility
-from procedures_app.core.limits import RETENTION_DAYS
 from procedures_app.erasing.project_names import erase_name_if_no_run_is_left
 from procedures_app.library.change import lock_team
 from procedures_app.models import RunContent, RunTrace, TeamSettings, Trace
@@ -53,8 +52,7 @@ def erase_expired(team_id: int) -> None:
 
 
 def _expired(team_id: int) -> QuerySet[RunContent]:
-    days = min(TeamSettings.of(team_id).retention_days, RETENTION_DAYS)  # Format 1 stored any number.
-    oldest_kept = timezone.now() - timedelta(days=days)
+    oldest_kept = timezone.now() - timedelta(days=TeamSettings.of(team_id).retention_days)
     return RunContent.objects.filter(run__team_id=team_id, stored_at__lt=oldest_kept)
 
 

@@ -8,6 +8,7 @@ from procedures_app.core.transcripts.transcript import Transcript
 from procedures_app.library.change import lock_team
 from procedures_app.library.learned_requests import forget_requests_of
 from procedures_app.models import RunContent, RunLessons, TraceSpan
+from procedures_app.runs.purged_text import scrubbed
 from procedures_app.runs.search.indexing import index_again
 
 _BATCH_SIZE = 50
@@ -25,7 +26,9 @@ def scrub_runs(team_id: int, name: str, *, everywhere: Scrubber, where_loaded: S
         for last, text, request, invoked in rows:
             scrubber = where_loaded if name in invoked else everywhere
             if scrubber.finds(text):
-                cleaned = _scrubbed(Transcript.model_validate_json(text), scrubber)
+                cleaned = scrubbed(Transcript.model_validate_json(text), scrubber).model_dump_json(
+                    exclude_defaults=True
+                )
                 with transaction.atomic():
                     lock_team(team_id)
                     changed += contents.filter(pk=last).update(text=cleaned, request=scrubber.text(request))
@@ -38,16 +41,3 @@ def scrub_runs(team_id: int, name: str, *, everywhere: Scrubber, where_loaded: S
         pk__in=[pk for pk, text in spans.values_list("pk", "text").iterator() if everywhere.finds(text)]
     ).delete()
     return changed
-
-
-def _scrubbed(transcript: Transcript, scrubber: Scrubber) -> str:
-    transcript.request = scrubber.text(transcript.request)
-    transcript.project_instructions = scrubber.text(transcript.project_instructions)
-    for call in transcript.tool_calls:
-        call.tool = scrubber.text(call.tool)
-        call.arguments, call.result, call.error = scrubber.value([call.arguments, call.result, call.error])
-    for turn in transcript.turns:
-        turn.text = scrubber.text(turn.text)
-    for tool in transcript.tool_definitions:  # Over MCP, a description carries the index.
-        tool.name, tool.description = scrubber.text(tool.name), scrubber.text(tool.description)
-    return transcript.model_dump_json(exclude_defaults=True)

@@ -1,7 +1,10 @@
 """Works out what is stored of a transcript. This is the slow part of taking a run in, and needs no database."""
 
+from functools import cache
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
+from procedures_app.core.documents.scrubbing import MARK, Scrubber
 from procedures_app.core.steps.calls import loaded_name, step_calls
 from procedures_app.core.steps.failed import failed_steps
 from procedures_app.core.text.host_text import typed_text
@@ -9,6 +12,7 @@ from procedures_app.core.text.tool_names import own_tool
 from procedures_app.core.transcripts.fingerprint import fingerprint
 from procedures_app.core.transcripts.redaction import redact
 from procedures_app.core.transcripts.transcript import Transcript
+from procedures_app.runs.purged_text import purged_from, scrubbed
 
 MOST_INVOKED = 50
 _REQUEST_SHOWN = 2_000
@@ -30,20 +34,40 @@ class Contents(NamedTuple):
         return Transcript.model_validate_json(self.text)
 
 
-def contents_of(reported: Transcript) -> Contents:
-    transcript = redact(reported)
+class Stored(NamedTuple):
+    """The run that a report is a later state of."""
+
+    text: str
+    fingerprint: dict[str, Any]
+
+
+def contents_of(reported: Transcript, stored: Stored | None = None) -> Contents:
+    """Of a run that is `stored`, only what is new is searched for secrets, and what was purged stays out."""
+    earlier = Transcript.model_validate_json(stored.text) if stored else None
+    transcript = redact(reported, earlier if stored and stored.fingerprint.get("redactor") == _redactor() else None)
+    hashes = fingerprint(transcript) | {"redactor": _redactor()}
+    if stored and earlier and MARK in stored.text:
+        # A secret that is first known now changes the redacted text, and redaction may write JSON in another way.
+        sent = [reported.model_dump(), transcript.model_dump()]
+        transcript = scrubbed(transcript, Scrubber(purged_from([earlier.model_dump()] * 2, sent)))
     taken = step_calls(transcript)
     failed = [call.error is not None for call in transcript.tool_calls if not own_tool(call.tool)]
     return Contents(
         text=transcript.model_dump_json(exclude_defaults=True),
         request=_first_typed(transcript)[:_REQUEST_SHOWN],
-        fingerprint=fingerprint(transcript),
+        fingerprint=hashes,
         steps=[each.step for each in taken],
         failed_steps=failed_steps(taken),
         calls=len(failed),
         errors=sum(failed),
         invoked=sorted(set(filter(None, map(loaded_name, transcript.tool_calls))))[:MOST_INVOKED],
     )
+
+
+@cache
+def _redactor() -> str:
+    """Name the rules that find secrets. Those of another release may find more in the same text."""
+    return f"{version('proclib')} {version('kingfisher-secret-scanner')}"
 
 
 def _first_typed(transcript: Transcript) -> str:

@@ -19,7 +19,7 @@ from procedures_app.core.transcripts.transcript import Report, Transcript
 from procedures_app.core.writer_briefs.instructions import PROMPT_MARK
 from procedures_app.library.change import lock_team
 from procedures_app.models import Run, RunContent
-from procedures_app.runs.contents import MOST_INVOKED, Contents, contents_of
+from procedures_app.runs.contents import MOST_INVOKED, Contents, Stored, contents_of
 from procedures_app.runs.conversations import Joining, joining_of
 from procedures_app.runs.copies import note_copied_calls
 from procedures_app.runs.erased_people import is_stand_in
@@ -52,10 +52,12 @@ def report_run(
         return _repeated(actor, joining.repeat_of, report), False
     report = joining.report if joining else report
     # All slow work comes before the transaction, which holds SQLite's one write lock.
-    if contents is None or report.transcript is not reported:
-        contents = contents_of(report.transcript)
+    stored = _stored(actor, report.id)
+    if contents is None or stored or report.transcript is not reported:
+        contents = contents_of(report.transcript, stored)
     hashes = {**contents.fingerprint, "success": report.success}
-    hashes |= {} if report.rewound is None else {"rewound": report.rewound}
+    if report.rewound is not None:
+        hashes |= {"rewound": report.rewound, "progress": [report.rewound, hashes["calls"], hashes["turns"]]}
     steps, invoked = contents.steps, contents.invoked
     project = report.project or actor.project or report.origin.name
     remotes = tuple(remote.address for remote in report.origin.remotes)
@@ -122,6 +124,15 @@ def report_run(
     return run, is_new
 
 
+def _stored(actor: Actor, run_id: str | None) -> Stored | None:
+    """Return the sender's own run with this id, if its contents are kept."""
+    own = Run.objects.filter(team_id=actor.team_id, person=actor.person or "", agent=actor.agent_id)
+    row = (
+        run_id and own.filter(run_id=run_id, content__isnull=False).values_list("content__text", "fingerprint").first()
+    )
+    return Stored(*row) if row else None
+
+
 @transaction.atomic
 def _repeated(actor: Actor, run: Run, report: Report) -> Run:
     """Handle a run that was sent again. It may now tell its origin, or ask for its outcome to be inferred."""
@@ -181,12 +192,7 @@ def _labels_not_rewound(run: Run, transcript: Transcript) -> dict[str, bool]:
 
 def _is_later(hashes: dict[str, Any], run: Run) -> bool:
     """Whether a report is a later state of the stored session. It may begin differently, if its user rewound it."""
-    if "rewound" not in hashes:
-        return False
-    if "rewound" not in run.fingerprint:  # An earlier release read it, by other rules.
-        return bool(hashes["rewound"] or hashes["calls"] >= run.fingerprint["calls"])
-    now, then = ([each[key] for key in ("rewound", "calls", "turns")] for each in (hashes, run.fingerprint))
-    return now > then
+    return "progress" in hashes and "progress" in run.fingerprint and hashes["progress"] > run.fingerprint["progress"]
 
 
 def _continues(report: Report, contents: Contents, run: Run) -> bool:

@@ -17,7 +17,7 @@ def also_unescaped(find: Callable[[str], Iterable[Span]], text: str) -> Iterator
     yield from sorted(found)
     starts = {span.start for span in found}
     offset = 0
-    for line in text.split("\n") if "\\" in text else ():
+    for line in text.split("\n") if _ESCAPE.search(text) else ():
         for span in _found_unescaped(find, line) if _ESCAPE.search(line) else ():
             if offset + span.start not in starts:
                 yield span._replace(start=offset + span.start, end=offset + span.end)

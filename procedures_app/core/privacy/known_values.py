@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from procedures_app.core.privacy.spans import Span, lowered
+from procedures_app.core.privacy.spans import Span, lowered, matches_near
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\ud7ff"  # Scripts in which no space need end a word.
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]")
@@ -27,12 +27,12 @@ class KnownValues:
                 self._places[word[0]].add((word.start(), min(len(value), _COMPARED)))
 
     def spans(self, text: str) -> Iterator[Span]:
-        if len(self._places) > _FEW or any(word in text for word in self._places):
-            for word in _WORD.finditer(text):
-                for offset, length in self._places.get(word[0], ()):
-                    start = word.start() - offset
-                    if start >= 0 and (known := self._starts.get(text[start : start + length])):
-                        yield Span(known[0], start, min(start + known[1], len(text)))
+        words = _WORD.finditer(text) if len(self._places) > _FEW else matches_near(self._places, text, _WORD, text)
+        for word in words:
+            for offset, length in self._places.get(word[0], ()):
+                start = word.start() - offset
+                if start >= 0 and (known := self._starts.get(text[start : start + length])):
+                    yield Span(known[0], start, min(start + known[1], len(text)))
 
     def words(self, text: str, *, in_identifiers: bool = False) -> Iterator[Span]:
         """Yield the places of lower-cased values in any case, where they are no part of a word or a placeholder."""

@@ -59,7 +59,7 @@ def shaped(kind: str, text: str) -> Iterator[Span]:
 
 
 def owners_of_homes(text: str) -> Iterator[str]:
-    for cue in _HOME_CUE.finditer(text):  # Far quicker to look for than the shape.
+    for cue in _HOME_CUE.finditer(text) if "home" in text or "sers" in text else ():  # Far quicker than the shape.
         home = SHAPES["home"].search(text, max(cue.start() - 3, 0), cue.end() + 100)
         if home and len(home["owner"] or "") > 2:
             yield home["owner"]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -29,6 +29,17 @@ def redact_json(value: Any) -> tuple[Any, set[str]]:
     redactor = _Redactor()
     value = redactor.clean(value)
     return without(redactor.found, value), redactor.found
+
+
+def redact_parts(parts: Mapping[Any, Any], redacted_before: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Redact values that belong together, so that a secret which one of them shows is taken out of all.
+
+    A part that is just as an earlier redaction left it shows no secret, and is not searched again.
+    """
+    finder = _Redactor()
+    cleaned = {key: part if part == redacted_before.get(key) else finder.clean(part) for key, part in parts.items()}
+    remover = _Redactor(repeats=finder.found)
+    return {key: remover.clean(part) for key, part in cleaned.items()} if finder.found else cleaned
 
 
 def without(secrets: set[str], value: Any) -> Any:

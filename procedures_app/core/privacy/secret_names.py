@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from procedures_app.core.privacy.spans import Span, lowered
+from procedures_app.core.privacy.spans import Span, lowered, matches_near
 from procedures_app.core.text.english import is_made_of_words, is_word
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -49,7 +49,7 @@ _UNNAMED = [
     for cue, pattern in (
         ("://", r"""://[^\s/:@]*+:(?!\d{1,5}/)(?:(?P<value>[^\s"']+)@(?=[\w\[/$])|[^\s"']*+)"""),
         ("password", r"\b(?i:password)\s*+\(?\\?'(?P<value>[^'\n\\]++)"),
-        ("password", r"\b(?:login|machine) ++\S++\s++password ++(?P<value>\S++)(?= *+(?:$|\n)| machine | account )"),
+        ("password ", r"\b(?:login|machine) ++\S++\s++password ++(?P<value>\S++)(?= *+(?:$|\n)| machine | account )"),
         ("identified", r"\b(?i:identified (?:with \w+ )?by)\s*+\(?\\?'(?P<value>[^'\n\\]++)"),
         (
             "identified",
@@ -60,7 +60,7 @@ _UNNAMED = [
         ("masterauth", r"""(?m)^[ \t]*+masterauth ++["']?(?P<value>[^\s"']++)"""),
         *((cue, r"(?<![\w:/])\w++:(?P<value>[^\s@:]++)@(?:tcp|unix)\(") for cue in ("@tcp(", "@unix(")),
         ("bearer", r"\bBearer ++(?=[\w.~+/-]*\d)(?P<value>[\w.~+/-]{8,}+=*+)"),
-        ("://", r"[?&]key=(?P<value>[\w%+/=.-]{16,}+)"),
+        ("://", r"key=(?<=[?&]key=)(?P<value>[\w%+/=.-]{16,}+)"),
         ("sig", r"""[?&](?:sig|signature|X-Amz-Signature)=(?P<value>[^\s&"'`\\<>)]{16,}+)"""),
     )
 ]
@@ -135,11 +135,10 @@ def labelled_secrets(text: str) -> Iterator[Span]:
     for match in (match for cue, pattern in _UNNAMED if cue in lower for match in pattern.finditer(text)):
         if match["value"] and not _CODE.match(match["value"]):
             yield Span("labelled", *match.span("value"))
-    if any(cue in lower for cue in ("password", "passcode", "phrase")):
-        for match in _SPOKEN.finditer(text):
-            said = match[group := str(match.lastgroup)]
-            if not _CODE.match(said) and not _is_about_a_password(said):
-                yield Span("labelled", *match.span(group), certain=not is_word(said))
+    for match in matches_near(("password", "passcode", "phrase"), lower, _SPOKEN, text):
+        said = match[group := str(match.lastgroup)]
+        if not _CODE.match(said) and not _is_about_a_password(said):
+            yield Span("labelled", *match.span(group), certain=not is_word(said))
     done = 0
     for ending in _NAME_END.finditer(lower):
         cue, end = ending.span()

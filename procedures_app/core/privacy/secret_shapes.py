@@ -11,7 +11,7 @@ from procedures_app.core.privacy.spans import Span
 # The scanner passes over these when a checksum is wrong or a companion value is absent; a key cut short still leaks.
 # Each starts with fixed text, which is far quicker to search for than a choice.
 _SHAPES = [
-    (rule, re.compile(rf"{start}(?<![\w-]{start}){rest}", re.ASCII))
+    (start, rule, re.compile(rf"{start}(?<![\w-]{start}){rest}", re.ASCII))
     for rule, starts, rest in (
         ("aws-access-key", "AKIA ASIA", r"[A-Z0-9]{16}\b"),
         ("proclib-token", "proclib_", r"[0-9a-f]{12}_[0-9a-f]{16,}"),
@@ -42,8 +42,8 @@ _lock = threading.Lock()
 
 def shaped_secrets(text: str) -> Iterator[Span]:
     if len(text) >= _SHORTEST:
-        shapes = [*_SHAPES, ("private-key", _PRIVATE_KEY)]
-        shaped = ((*match.span(), rule) for rule, shape in shapes for match in shape.finditer(text))
+        shapes = [each for each in (*_SHAPES, ("-----BEGIN ", "private-key", _PRIVATE_KEY)) if each[0] in text]
+        shaped = ((*match.span(), rule) for _, rule, shape in shapes for match in shape.finditer(text))
         for start, end, rule in (*_scanned(text), *shaped):
             if rule == "private-key" or not STAND_IN.search(text[start:end]):
                 yield Span("key", start, end, rule=rule)

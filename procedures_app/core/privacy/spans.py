@@ -1,6 +1,9 @@
 """What the detector returns, and replacing it in a text."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from heapq import merge
+from itertools import groupby
 from typing import NamedTuple
 
 
@@ -29,6 +32,23 @@ def replaced(text: str, spans: Iterable[Span], shown: Callable[[Span], str] = la
         parts += [text[done : span.start], shown(span)]
         done = span.end
     return "".join([*parts, text[done:]])
+
+
+def matches_near(cues: Iterable[str], searched: str, pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Yield a pattern's matches in only those lines of a text that have a cue, which is far quicker to look for.
+
+    The cues are looked for in `searched`, which is the text itself or the text in lower case.
+    """
+    lines = [_lines_with(cue, searched) for cue in cues if cue in searched]
+    for (start, end), _ in groupby(merge(*lines)) if lines else ():
+        yield from pattern.finditer(text, start, end)
+
+
+def _lines_with(cue: str, text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while (at := text.find(cue, end)) >= 0:
+        end = text.find("\n", at) + 1 or len(text)
+        yield text.rfind("\n", 0, at) + 1, end
 
 
 def lowered(text: str) -> str:

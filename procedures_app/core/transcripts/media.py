@@ -6,9 +6,10 @@ from typing import Any
 LEFT_OUT = "[file left out]"
 _DATA_ADDRESS = re.compile(r"data:[\w.+-]{1,40}/[\w.+-]{1,80}(?:;[\w=.+-]{1,40}){0,3};base64,[A-Za-z0-9+/=_-]*")
 # How PNG, JPEG, GIF, WebP and WAV, and PDF begin in base64.
-_KNOWN_FILE = re.compile(r"(?<![A-Za-z0-9+/])(?:iVBORw0KGgo|/9j/|R0lGOD[dl]h|UklGR|JVBERi0)[A-Za-z0-9+/]{40,}=*")
+_STARTS = ("iVBORw0KGgo", "/9j/", "R0lGODdh", "R0lGODlh", "UklGR", "JVBERi0")
+_KNOWN_FILE = re.compile(rf"(?<![A-Za-z0-9+/])(?:{'|'.join(_STARTS)})[A-Za-z0-9+/]{{40,}}=*")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_\r\n-]++=*+\s*+")
-_KEYS_OF_BYTES = ("data", "bytes", "blob", "base64", "b64_json", "image", "content", "file_data")
+_KEYS_OF_BYTES = {"data", "bytes", "blob", "base64", "b64_json", "image", "content", "file_data"}
 _KEYS_OF_TYPE = ("media_type", "mediaType", "mime_type", "mimeType")
 _KINDS = ("base64", "image", "audio", "blob", "file", "media", "image-data", "file-data")
 
@@ -16,18 +17,22 @@ _KINDS = ("base64", "image", "audio", "blob", "file", "media", "image-data", "fi
 def without_media(value: Any) -> Any:
     """Return JSON or text with `LEFT_OUT` in place of each base64-encoded file."""
     if isinstance(value, str):
-        return _KNOWN_FILE.sub(LEFT_OUT, _DATA_ADDRESS.sub(LEFT_OUT, value) if "base64," in value else value)
+        text = _DATA_ADDRESS.sub(LEFT_OUT, value) if "base64," in value else value
+        return _KNOWN_FILE.sub(LEFT_OUT, text) if len(text) > 40 and any(map(text.__contains__, _STARTS)) else text
     if isinstance(value, list):
         return [without_media(item) for item in value]
     if isinstance(value, dict):
-        return {key: LEFT_OUT if _holds_bytes(value, key) else without_media(item) for key, item in value.items()}
+        return {
+            key: LEFT_OUT if key in _KEYS_OF_BYTES and _holds_bytes(value, key) else without_media(item)
+            for key, item in value.items()
+        }
     return value
 
 
 def _holds_bytes(part: dict[str, Any], key: str) -> bool:
     if key == "data" and part.get("type") == "Buffer":  # As Node.js writes bytes.
         return True
-    if key not in _KEYS_OF_BYTES or not isinstance(part[key], str) or not _BASE64.fullmatch(part[key]):
+    if not isinstance(part[key], str) or not _BASE64.fullmatch(part[key]):
         return False
     if key in ("b64_json", "base64") or part.keys() == {"bytes"}:
         return True

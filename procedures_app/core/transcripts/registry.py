@@ -84,6 +84,8 @@ def format_of(values: list[Any]) -> Format | None:
         if own > (len(records) > _SHORT_LOG):
             shared = sum(format.shares(each) and not format.owns(each) for each in records) if format.shares else 0
             best, most = (format, own + shared) if own + shared > most else (best, most)
+        if most == len(records):
+            break
     return best
 
 

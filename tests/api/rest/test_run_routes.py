@@ -152,11 +152,3 @@ def test_a_rewound_session_replaces_the_stored_one_and_an_older_copy_does_not(ap
     assert other.post("/runs", lines).status_code == 409
     assert sender.post("/runs", lines).status_code == 200
     assert Run.objects.get().steps == ["Read", "Bash: pytest", "Edit", "Bash: pytest"]
-
-
-def test_a_session_that_an_earlier_release_read_by_other_rules_goes_on(api):
-    lines = [json.loads(line) for line in (INPUTS / "claude-local-command.jsonl").read_text().splitlines()]
-    as_then = [{"role": "user", "content": "/context"}, *(line["message"] for line in lines[2:])]
-    sender = api("report")
-    assert [sender.post("/runs", each).status_code for each in ({"id": "s1", "messages": as_then}, lines)] == [202, 200]
-    assert RunContent.objects.get().request == "Fix the login bug"

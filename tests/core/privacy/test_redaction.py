@@ -92,3 +92,11 @@ def test_a_secret_goes_wherever_the_run_repeats_it():
 )
 def test_what_is_not_secret_is_left_as_it_was(value):
     assert redacted(value) == value
+
+
+@pytest.mark.parametrize("word", ["arguments", "result", "error", "text"])
+def test_a_password_that_is_the_name_of_a_transcripts_field_does_not_stop_redaction(word):
+    said = "token=abcd1234efgh"
+    call = ToolCall(tool="log_in", arguments={"password": word, "note": said}, result=said, error=said)
+    transcript = Transcript(tool_calls=[call], turns=[Turn(role="user", text=said, calls_before=0)])
+    assert "abcd1234efgh" not in redact(transcript).model_dump_json()
