@@ -11,8 +11,6 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import PurePosixPath
 
-import chardet
-
 from orgchart.errors import Invalid
 from procedures_app.core.formats import links
 
@@ -22,30 +20,22 @@ _LONGEST_LINK = 1_000
 
 
 def open_zip(content: bytes) -> zipfile.ZipFile:
-    """Open a zip, detecting how its names are encoded.
+    """Open a zip, and read its names as UTF-8 if they all are.
 
     The format says that a name without the UTF-8 flag is in code page 437, but a Mac writes UTF-8 and sets no flag.
     """
     try:
-        archive = zipfile.ZipFile(BytesIO(content))
-        names = b"\n".join(each.orig_filename.encode("cp437") for each in archive.infolist() if _lacks_flag(each))
-        if not names:
-            return archive
-        found = chardet.detect(
-            names, max_bytes=len(names) + 1, include_encodings=["utf-8", "cp437"], no_match_encoding="cp437"
-        )
-        return zipfile.ZipFile(BytesIO(content), metadata_encoding=found["encoding"])
+        with suppress(UnicodeDecodeError):
+            return zipfile.ZipFile(BytesIO(content), metadata_encoding="utf-8")
+        return zipfile.ZipFile(BytesIO(content))
     except _BROKEN as error:
         raise Invalid(f"The zip cannot be read: {printable(error)}.") from None
 
 
-def _lacks_flag(entry: zipfile.ZipInfo) -> bool:
-    return not entry.flag_bits & _UTF8_FLAG and not entry.orig_filename.isascii()
-
-
 def has_doubtful_name(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bool:
     """Whether a name may be wrongly decoded. Windows uses its own code page, and the zip does not say which."""
-    return _lacks_flag(entry) and archive.metadata_encoding != "utf-8"  # type: ignore[attr-defined]
+    lacks_flag = not entry.flag_bits & _UTF8_FLAG and not entry.orig_filename.isascii()
+    return lacks_flag and archive.metadata_encoding != "utf-8"  # type: ignore[attr-defined]
 
 
 def unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
