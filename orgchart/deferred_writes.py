@@ -30,11 +30,14 @@ class DeferredWrites(Generic[_Item]):
             self._write([item])
             return
         with self._lock:
-            if len(self._waiting) < _MOST_WAITING:
-                self._waiting.append(item)
+            self._keep(item)
             if self._thread is None:
                 self._thread = threading.Thread(target=self._keep_flushing, daemon=False)
                 self._thread.start()
+
+    def _keep(self, item: _Item) -> None:
+        if len(self._waiting) < _MOST_WAITING:
+            self._waiting.append(item)
 
     def flush(self) -> None:
         with self._writing:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from orgchart.actor import Actor
 from orgchart.batches import batches
 from orgchart.deferred_writes import DeferredWrites
+from orgchart.lasting_writes import LastingWrites
 from procedures_app import jobs
 from procedures_app.core.run_ids import check_run_id
 from procedures_app.models import Run, RunTrace, Trial, Use
@@ -23,12 +24,13 @@ LATE_USE = timedelta(minutes=10)
 # Raw SQL, because making a model instance for each use would take a fifth of an invoke's time.
 _ADD_USES = """
     INSERT INTO procedures_app_use
-        (team_id, version_id, run_id, person, agent_id, by_curator, at, trial_id, arm, held_out) VALUES
+        (at, team_id, version_id, run_id, person, agent_id, by_curator, trial_id, arm, held_out) VALUES
 """
 # The ORM has no upsert that adds.
 _ADD_TO_USAGE = """
     INSERT INTO procedures_app_usage AS earlier (procedure_id, uses, last_used_at, ranked_uses) VALUES (%s, %s, %s, 0)
-    ON CONFLICT (procedure_id) DO UPDATE SET uses = earlier.uses + excluded.uses, last_used_at = excluded.last_used_at
+    ON CONFLICT (procedure_id) DO UPDATE SET uses = earlier.uses + excluded.uses, last_used_at =
+        CASE WHEN earlier.last_used_at > excluded.last_used_at THEN earlier.last_used_at ELSE excluded.last_used_at END
 """
 _ADD_TO_DAY = """
     INSERT INTO procedures_app_dailyuses AS earlier (version_id, uses, day) VALUES (%s, %s, %s)
@@ -48,26 +50,38 @@ NO_TRIAL = InTrial()
 
 
 class _PendingUse(NamedTuple):
-    actor: Actor
-    listing: Listing
-    run_id: str
+    """A use's procedure, and then the columns of `_ADD_USES`."""
+
+    procedure_id: int
     at: datetime
-    in_trial: InTrial
+    team_id: int
+    version_id: int
+    run_id: str
+    person: str
+    agent_id: int | None
+    by_curator: bool
+    trial_id: int | None
+    arm: str
+    held_out: bool
+
+
+def _pending(actor: Actor, listing: Listing, run_id: str, in_trial: InTrial) -> _PendingUse:
+    caller = actor.person or "", actor.agent_id, "curate" in actor.permissions
+    trial = in_trial.trial_id, str(in_trial.arm), in_trial.held_out
+    return _PendingUse(listing.procedure_id, timezone.now(), actor.team_id, listing.version_id, run_id, *caller, *trial)
 
 
 def record(actor: Actor, listing: Listing, run_id: str | None, in_trial: InTrial = NO_TRIAL) -> None:
     if run_id is not None:
         check_run_id(run_id, "run_id")
-    _batch.add(_PendingUse(actor, listing, run_id or "", timezone.now(), in_trial))
+    _batch.add(_pending(actor, listing, run_id or "", in_trial))
 
 
 def record_skills(actor: Actor, listings: list[Listing], run_id: str) -> None:
     """Record that a run loaded these skills. The uses are stored at once, because the caller is writing anyway."""
     places = [InTrial(each.trial.id, Use.Arm.SKILL) if each.trial else NO_TRIAL for each in listings]
     if listings:
-        _store(
-            [_PendingUse(actor, each, run_id, timezone.now(), at) for each, at in zip(listings, places, strict=True)]
-        )
+        _store([_pending(actor, each, run_id, place) for each, place in zip(listings, places, strict=True)])
 
 
 def note_fetch(trial_id: int) -> None:
@@ -97,26 +111,41 @@ def _write(seen: list[_PendingUse]) -> None:
     _store(seen)
     # After the commit: a run that arrives from here on will find these uses by itself.
     with suppress(OperationalError, InterfaceError):  # Raising would have them stored again.
-        for team_id in {each.actor.team_id for each in seen}:
-            _queue_scoring(team_id, [each for each in seen if each.actor.team_id == team_id])
+        for team_id in {each.team_id for each in seen}:
+            _queue_scoring(team_id, [each for each in seen if each.team_id == team_id])
+
+
+def _write_once(seen: list[_PendingUse]) -> None:
+    """Write a file's uses, unless they were stored before a crash, or recovered from their runs since."""
+    late = timezone.now() - LATE_USE
+    seen = [each for each in seen if each.at > late or not _was_recovered(each)]
+    if not all(map(_is_stored, seen)):
+        _write(seen)
+
+
+def _was_recovered(use: _PendingUse) -> bool:
+    """Only a use that was recovered from a run has that run's very time."""
+    recovered = Use.objects.filter(version_id=use.version_id, at=F("joined__received_at"), at__gte=use.at)
+    named = Q(run_id=use.run_id) | Q(joined__traces__trace_id=use.run_id)
+    return recovered.filter(named if use.run_id else Q(person=use.person, agent=use.agent_id)).exists()
+
+
+def _is_stored(use: _PendingUse) -> bool:
+    # With the version in the query, the database might read all of that version's uses.
+    return (use.version_id,) in Use.objects.filter(team_id=use.team_id, run_id=use.run_id, at=use.at).values_list(
+        "version"
+    )
 
 
 @transaction.atomic
 def _store(seen: list[_PendingUse]) -> None:
-    adapt = connection.ops
-    rows = [
-        (
-            *(actor.team_id, listing.version_id, run_id, actor.person or "", actor.agent_id),
-            *("curate" in actor.permissions, adapt.adapt_datetimefield_value(at), trial_id, str(arm), held_out),
-        )
-        for actor, listing, run_id, at, (trial_id, arm, held_out) in seen
-    ]
+    adapt = connection.ops.adapt_datetimefield_value
+    rows = [(adapt(at), *columns) for _, at, *columns in seen]
     with connection.cursor() as cursor:
         for batch in batches(rows):
             values = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(batch))
             cursor.execute(_ADD_USES + values, list(chain.from_iterable(batch)))
-    served = [each.listing for each in seen if not each.in_trial.held_out]
-    add_to_counts([(each.procedure_id, each.version_id) for each in served], seen[-1].at)
+    add_to_counts([(each.procedure_id, each.version_id) for each in seen if not each.held_out], seen[-1].at)
 
 
 def add_to_counts(served: list[tuple[int, int]], now: datetime) -> None:
@@ -147,5 +176,5 @@ def _count_fetches(trial_ids: list[int]) -> None:
         Trial.objects.filter(pk=pk).update(fetches=F("fetches") + count)
 
 
-_batch, _fetches = DeferredWrites(_write), DeferredWrites(_count_fetches)
+_batch, _fetches = LastingWrites("uses", _PendingUse, _write, _write_once), DeferredWrites(_count_fetches)
 flush = _batch.flush
