@@ -2,29 +2,29 @@
 
 import json
 import time
-from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from datetime import timedelta
 from hashlib import sha256
+from typing import Any
 
-from cryptography.fernet import Fernet
 from django.contrib import messages
-from django.contrib.messages.storage.base import Message
+from django.core.cache.backends.locmem import LocMemCache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.response import SimpleTemplateResponse
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
-from django.utils.safestring import SafeData, mark_safe
 
 from orgchart.errors import Conflict
 from orgchart.models import SentForm
 
-SHOWN_AGAIN_FOR = timedelta(minutes=10)  # How long a result page can be shown again. It may hold a token or a password.
+SHOWN_AGAIN_FOR = timedelta(minutes=10)
 _KEPT_FOR = timedelta(days=14)  # As long as a login lasts.
 _ABANDONED_AFTER = timedelta(minutes=10)
 _WAIT_SECONDS = 20
 _ALREADY = "That form had been sent already, so nothing was done twice."
+# What each form showed. It may hold a token or a password, so it stays in this process's memory.
+_shown = LocMemCache(__name__, {"TIMEOUT": SHOWN_AGAIN_FOR.total_seconds()})
 
 
 def as_result(response: HttpResponse) -> HttpResponse:
@@ -34,64 +34,56 @@ def as_result(response: HttpResponse) -> HttpResponse:
 
 
 def once(request: HttpRequest, form_id: str, view: Callable[[], HttpResponse]) -> HttpResponse:
-    """Call `view` once for a submitted form, and answer any repeat with the first response.
+    """Call `view` once for a submitted form, and answer any repeat as the first was answered.
 
     `form_id` is new each time that a form is shown. The same form with other values is a new request.
     """
-    digest, cipher = _digest_and_cipher(request, form_id)
-    now, rows = timezone.now(), SentForm.objects
+    digest, now, rows = _digest(request, form_id), timezone.now(), SentForm.objects
     rows.filter(sent_at__lt=now - _KEPT_FOR).delete()
     rows.filter(pk=digest, answer="", sent_at__lt=now - _ABANDONED_AFTER).delete()
     deadline = time.monotonic() + _WAIT_SECONDS
     while not (found := rows.get_or_create(pk=digest))[1]:
         if found[0].answer:
-            return _repeat_answer(request, found[0], cipher)
+            return _repeat(request, found[0])
         if time.monotonic() > deadline:
             raise Conflict("That form was sent already, and is still being worked on. Look again in a moment.")
         time.sleep(0.1)
-    answer = None
+    is_done = False
     try:
         response = view()
-        answer = _answer_in(request, response)
+        if is_done := response.status_code == 302 or "is_result" in vars(response):
+            _shown.set(digest, _shown_by(request, response))
+            rows.filter(pk=digest).update(answer=response.get("Location") or reverse("admin:index"))
         return response
     finally:
-        if answer:
-            rows.filter(pk=digest).update(answer=cipher.encrypt(json.dumps(answer).encode()).decode())
-        else:  # Nothing was done, so it may be sent again.
+        if not is_done:  # So it may be sent again.
             rows.filter(pk=digest).delete()
 
 
-def _digest_and_cipher(request: HttpRequest, form_id: str) -> tuple[str, Fernet]:
+def _digest(request: HttpRequest, form_id: str) -> str:
     files = []
     for name, uploads in request.FILES.lists():
         for upload in uploads:
             files.append([name, upload.name, sha256(upload.read()).hexdigest()])
             upload.seek(0)
     sent = json.dumps([form_id, request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files])
-    digest, key = (salted_hmac(f"{__name__}.{use}", sent, algorithm="sha256") for use in ("digest", "key"))
-    return digest.hexdigest(), Fernet(urlsafe_b64encode(key.digest()))
+    return salted_hmac(__name__, sent, algorithm="sha256").hexdigest()
 
 
-def _answer_in(request: HttpRequest, response: HttpResponse) -> dict[str, object] | None:
-    if response.status_code == 302:
-        # The browser may drop the first answer, and its messages with it.
-        said = getattr(messages.get_messages(request), "_queued_messages", [])
-        return {"url": response["Location"], "messages": [_as_stored(each) for each in said]}
-    if not vars(response).get("is_result"):
-        return None
-    page = response.render() if isinstance(response, SimpleTemplateResponse) else response
-    return {"page": page.content.decode()}
+def _shown_by(request: HttpRequest, response: Any) -> bytes | list[Any]:
+    """Return a result's page, or a redirect's messages. The browser may drop the first answer, and those with it."""
+    if response.status_code != 302:
+        return bytes(response.render().content)
+    waiting: Any = messages.get_messages(request)
+    said, waiting.used = list(waiting), False
+    return said
 
 
-def _as_stored(message: Message) -> list[object]:
-    return [message.level, str(message), *["html"] * isinstance(message.message, SafeData)]
-
-
-def _repeat_answer(request: HttpRequest, sent: SentForm, cipher: Fernet) -> HttpResponse:
-    answer = json.loads(cipher.decrypt(sent.answer))
-    if "page" in answer and timezone.now() - sent.sent_at < SHOWN_AGAIN_FOR:
-        return HttpResponse(answer["page"])
-    messages.info(request, _ALREADY if "url" in answer else f"{_ALREADY} What it showed is not shown again.")
-    for level, text, *is_html in answer.get("messages", []):
-        messages.add_message(request, level, mark_safe(text) if is_html else text)
-    return redirect(answer.get("url", "admin:index"))
+def _repeat(request: HttpRequest, sent: SentForm) -> HttpResponse:
+    shown = _shown.get(sent.pk) if timezone.now() - sent.sent_at < SHOWN_AGAIN_FOR else None
+    if isinstance(shown, bytes):
+        return HttpResponse(shown)
+    messages.info(request, f"{_ALREADY} What it showed is not shown again." if shown is None else _ALREADY)
+    for each in shown or []:
+        messages.add_message(request, each.level, each.message)
+    return redirect(sent.answer)
