@@ -83,7 +83,7 @@ def _written_before(actor: Actor, root: Path, report: ExportReport) -> _Entries:
 def _recognised(actor: Actor, root: Path) -> Iterator[tuple[str, str]]:
     """Yield the path and hash of each file that an earlier export wrote, judging by its bytes.
 
-    This is for folders with no list of exported files: the first release kept none, and a zip has none.
+    This is for folders with no list of exported files: a zip has none.
     """
     found = [(Path(folder) / name).relative_to(root).as_posix() for folder, _, names in os.walk(root) for name in names]
     paths = [path for path in found if is_export_path(path) and printable(path) == path and _is_plain_file(root, path)]

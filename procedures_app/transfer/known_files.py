@@ -1,6 +1,5 @@
 """Whether a file in an export's folder says something that the library has, now or in an earlier version."""
 
-import re
 from collections.abc import Iterator
 
 from orgchart.actor import Actor
@@ -14,11 +13,6 @@ from procedures_app.core.formats.proc_writing import proc_text, strict_proc_text
 from procedures_app.core.formats.reading import labels_of
 from procedures_app.core.formats.skills.skill_reading import read_skill
 from procedures_app.core.formats.skills.skill_writing import exported_skill_text
-
-# How a skill exported by the first release begins. Its description differs from the one that is written today.
-_FIRST_RELEASES_SKILL = re.compile(
-    rb'---\n(#.*\n)*name: .*\n(#.*\n)*description: (".*"|[\w-]+)\n(.+\n)*?metadata:\n(  #.*\n)*  scope: '
-)
 
 
 def main_file(path: str) -> str:
@@ -48,7 +42,7 @@ def is_as_exported(actor: Actor, path: str, content: bytes) -> bool:
             texts = [exported_skill_text(document, labels)]
         if content in map(str.encode, texts):
             return True
-    return bool(_FIRST_RELEASES_SKILL.match(content)) and is_in_library(actor, path, content)
+    return False
 
 
 def _name(path: str) -> str:

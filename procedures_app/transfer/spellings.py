@@ -37,7 +37,7 @@ def _is_for(reading: Reading, procedure: Procedure, warnings: list[str]) -> bool
     if procedure.source != Procedure.Source.IMPORTED:
         return False
     warnings.append(f"It is taken to be the skill that was imported as {procedure.name}. If it is not, rename it.")
-    return True  # Earlier releases noted no spelling.
+    return True  # It was renamed, or its spelling was never stored. Only the next file can tell it.
 
 
 def _subject(procedure: Procedure) -> str:

@@ -6,7 +6,7 @@ from orgchart.agents import create_agent
 from orgchart.errors import Invalid
 from procedures_app.lifecycle.move import move_to
 from procedures_app.lifecycle.unpublish import unpublish
-from procedures_app.models import Procedure
+from procedures_app.models import LastImport, Procedure
 from procedures_app.transfer import folder_writing
 from procedures_app.transfer.exporting import export_folder
 from procedures_app.transfer.importing import import_paths
@@ -49,15 +49,18 @@ def test_a_withdrawn_procedure_leaves_the_folder_and_stays_withdrawn(
     assert published_names(owner) == set()
 
 
-def test_a_skill_that_the_first_release_exported_is_recognised(owner, tmp_path):
+def test_a_withdrawn_skill_that_no_export_of_today_wrote_is_kept_and_named_and_stays_withdrawn(owner, tmp_path):
     text = (
         b'---\nname: refund\ndescription: "Refund it."\nmetadata:\n  scope: team\n  trigger: "Money is owed."\n---\n\n'
         b"## Step\n\nLook.\n"
     )
     import_paths(owner, [written(tmp_path, {"procedures/shared/refund/SKILL.md": text})], publish=True)
     unpublish(owner, Procedure.objects.get().pk)
-    export_folder(owner, tmp_path, format="skill")
-    assert files_in(tmp_path) == set()
+    assert "refund/SKILL.md" in str(export_folder(owner, tmp_path, format="skill").warnings)
+    assert files_in(tmp_path) == {"procedures/shared/refund/SKILL.md"}
+    LastImport.objects.all().delete()  # As after an upgrade.
+    assert import_paths(owner, [tmp_path], publish=True).results[0].held
+    assert published_names(owner) == set()
 
 
 def test_a_folder_that_followed_every_change_equals_a_fresh_export(owner, procedure, tmp_path):
