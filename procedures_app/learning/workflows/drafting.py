@@ -10,8 +10,8 @@ from django.db.models.functions import RowNumber
 from orgchart.batches import batches
 from procedures_app import jobs, language_model
 from procedures_app.core.documents.document import Document
-from procedures_app.core.learning.tally import Tally, fact
-from procedures_app.core.learning.write.draft import Draft, write_draft
+from procedures_app.core.learning.tally import Tally
+from procedures_app.core.learning.write.draft import Draft, with_request, write_draft
 from procedures_app.core.writer_briefs.parts import emptied, with_keys
 from procedures_app.events.announcing import announce_ready_drafts
 from procedures_app.language_model import allowance
@@ -166,5 +166,5 @@ def _one_for_each_session(
     found: dict[int | None, dict[int, dict[str, int]]] = defaultdict(dict)
     for procedure_id, session, facts, example in rows:
         if len(found[procedure_id]) < _LATEST_RUNS:
-            found[procedure_id].setdefault(session, facts | {fact("request", example): 0})
+            found[procedure_id].setdefault(session, with_request(facts, example))
     return defaultdict(list, {pk: list(sessions.values()) for pk, sessions in found.items()})

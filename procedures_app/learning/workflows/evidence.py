@@ -7,7 +7,8 @@ from typing import Any
 
 from procedures_app.core.documents.document import Document, Step
 from procedures_app.core.documents.rendering import body
-from procedures_app.core.learning.tally import Claim, Tally, fact
+from procedures_app.core.learning.facts import Lacked, Took, TookOneOf, fact_in
+from procedures_app.core.learning.tally import Claim, Tally
 from procedures_app.core.learning.write.draft import Draft
 from procedures_app.core.learning.write.phrasing import code
 from procedures_app.core.steps.effects import canonical_step
@@ -19,7 +20,6 @@ from procedures_app.models.learning.evidence import SESSION
 
 _LINKS = 5
 _EPISODES_PER_LINK = 200  # How far back to look for links.
-_ABSENT = "not\t"
 
 
 @dataclass
@@ -29,13 +29,14 @@ class _Support:
     facts: list[str]
     among: str = "successful"
     runs: int | None = None  # None until counted.
+    is_of_a_lack: bool = False  # The runs are those of which `facts` are not true.
     links: list[dict[str, Any]] = field(default_factory=list)
 
     def call_in(self, succeeded: bool, facts: dict[str, int]) -> int | None:
         if self.among != "all" and succeeded != (self.among == "successful"):
             return None
-        if self.facts and self.facts[0].startswith(_ABSENT):
-            return None if self.facts[0].removeprefix(_ABSENT) in facts else 0
+        if self.is_of_a_lack:
+            return 0 if facts.keys().isdisjoint(self.facts) else None
         return min((facts[key] for key in self.facts if key in facts), default=None)
 
 
@@ -121,24 +122,24 @@ def _new_details_and_checks(mined: Draft, document: Document, written: dict[str,
 def _step_support(step: Step, earlier: list[Step], tally: Tally) -> _Support | None:
     if not step.tools:
         return None
-    taken = [
-        name for (name,), _ in tally.of("step") if not name.endswith(REPEAT_SUFFIX) and does_step(name, step.tools)
-    ]
+    names = [each.step for each in tally.of(Took)]
+    taken = [name for name in names if not name.endswith(REPEAT_SUFFIX) and does_step(name, step.tools)]
     if any(other.tools == step.tools for other in earlier):
-        taken = [name + REPEAT_SUFFIX for name in taken if tally.count("step", name + REPEAT_SUFFIX)] or taken
-    support = _Support([fact("step", name) for name in taken])
+        taken = [name + REPEAT_SUFFIX for name in taken if name + REPEAT_SUFFIX in names] or taken
+    support = _Support([Took(name).key for name in taken])
     if len(taken) <= 1:
-        support.runs = sum(tally.count("step", name) for name in taken)
-    elif set(taken) == {name for (name,), _ in tally.of("step") if canonical_step(name) == canonical_step(taken[0])}:
-        support.runs = tally.count("family", canonical_step(taken[0]))
+        support.runs = sum(tally.count(Took(name)) for name in taken)
+    elif set(taken) == {name for name in names if canonical_step(name) == canonical_step(taken[0])}:
+        support.runs = tally.count(TookOneOf(canonical_step(taken[0])))
     return support
 
 
 def _claim_support(claim: list[str], tallies: dict[str, Tally]) -> _Support:
     key, among = claim
     tally = tallies[among]
-    runs = min(tally.counts.get(key.removeprefix(_ABSENT), 0), tally.runs)
-    return _Support([key], among, tally.runs - runs if key.startswith(_ABSENT) else runs)
+    if isinstance(fact := fact_in(key), Lacked):
+        return _Support([fact.lacked], among, max(tally.runs - tally.counts.get(fact.lacked, 0), 0), is_of_a_lack=True)
+    return _Support([key], among, min(tally.counts.get(key, 0), tally.runs))
 
 
 def _read_runs(procedure: Procedure, supports: list[_Support], links: int) -> None:

@@ -7,8 +7,8 @@ from orgchart.errors import Conflict, Forbidden, Invalid
 from procedures_app import visibility
 from procedures_app.core.documents.document import Document, parse_document
 from procedures_app.core.learning.observe.observation import Observation, observe
-from procedures_app.core.learning.tally import Tally, fact
-from procedures_app.core.learning.write.draft import with_example, write_draft
+from procedures_app.core.learning.tally import Tally
+from procedures_app.core.learning.write.draft import with_example, with_request, write_draft
 from procedures_app.core.steps.calls import step_calls
 from procedures_app.core.transcripts.failures import mark_failures
 from procedures_app.learning.workflows.boilerplate import Boilerplate
@@ -63,10 +63,10 @@ def _episode(run: Run, first_call: int | None) -> Observation:
 
 
 def _document(episode: Observation, *, has_succeeded: bool) -> Document:
-    facts = episode.facts | {fact("request", episode.example): 0}
-    draft = write_draft([facts], Tally(dict.fromkeys(episode.facts, 1)), Tally({}), with_example([], episode.example))
+    latest, examples = [with_request(episode.facts, episode.example)], with_example([], episode.example)
+    draft = write_draft(
+        latest, Tally(dict.fromkeys(episode.facts, 1)), Tally({}), examples, has_succeeded=has_succeeded
+    )
     if draft is None:
         raise Conflict("None of these calls is a step that worked, so there is nothing to make a procedure from.")
-    overview = draft.document.overview
-    overview = overview if has_succeeded else overview.replace("one successful run", "one run", 1)
-    return parse_document({**draft.document.model_dump(), "overview": overview, "scope": "team"})
+    return parse_document({**draft.document.model_dump(), "scope": "team"})
