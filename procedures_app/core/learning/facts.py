@@ -227,10 +227,10 @@ class Lacked(Fact, kind="not"):
         return joined(*self.parts())
 
 
-_KINDS = {each.kind: each for each in list(globals().values()) if isinstance(each, type) and Fact in each.__mro__[1:]}
+_KINDS = {each.kind: each for each in [*Fact.__subclasses__(), *Typed.__subclasses__()] if each.__module__ == __name__}
 
 
 def fact_in(key: str) -> Fact | None:
     """Return the fact that a key holds, or None if only an earlier release knew it."""
-    kind: type[Fact] | None = _KINDS.get(kind_in(key))
+    kind = _KINDS.get(kind_in(key))
     return kind.from_key(key) if kind else None

@@ -76,10 +76,11 @@ def on_topic(examples: list[str], tally: Tally) -> list[str]:
 
 
 def _word_shares(tally: Tally) -> Counter[str]:
-    shares: Counter[str] = Counter()
+    shares: dict[str, float] = {}
     for each, count in tally.of(AskedWith).items():
-        shares[stem(each.word)] = max(shares[stem(each.word)], count / tally.runs)
-    return shares
+        root = stem(each.word)
+        shares[root] = max(shares.get(root, 0), count / tally.runs)
+    return Counter(shares)
 
 
 def _typicality(example: str, weights: Counter[str]) -> float:
