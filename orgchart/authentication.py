@@ -1,10 +1,12 @@
-"""Turns a token and the two delegation headers into an actor. Nothing is cached, so a revocation acts at once."""
+"""Turns a token and the delegation headers into an actor. Its row is read each time, so a revocation acts at once."""
 
 import hmac
 import re
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache
+from typing import Any
 
 from django.utils import timezone
 
@@ -25,8 +27,8 @@ _LAST_USE_PRECISION = 60
 
 # Plain SQL, because building the same query in the ORM costs more than the rest of a fetch.
 _LOOKUP = f"""
-    SELECT orgchart_apitoken.team_id, digest, permissions, orgchart_apitoken.person, agent_id, expires_at,
-           revoked_at IS NOT NULL, person.role, agent.id, agent.name, agent.is_active, team.least_role_for_runs,
+    SELECT digest, expires_at, revoked_at IS NOT NULL, orgchart_apitoken.team_id, permissions, orgchart_apitoken.person,
+           agent_id, person.role, agent.id, agent.name, agent.is_active, team.least_role_for_runs,
            made_by, team_role, {MAKERS_ROLE_SQL}, bound_curator, {BOUND_ROLE_SQL}
     FROM orgchart_apitoken
     JOIN orgchart_team team ON team.id = orgchart_apitoken.team_id
@@ -45,17 +47,25 @@ def authenticate(token: str, *, person: str | None = None, agent: str | None = N
     person = (person and check_text("X-Proclib-Person", person).strip().lower()) or None
     agent = (agent and check_text("X-Proclib-Agent", agent).strip().lower()) or None
     row = read_row(_LOOKUP, [*role_parameters() * 2, person, agent, shape[1]]) if shape else None
-    if not shape or not row or not hmac.compare_digest(row[1], digest_of(token)):
+    if not shape or not row or not hmac.compare_digest(row[0], digest_of(token)):
         raise Unauthenticated("This token is not valid.")
-    team_id, _, can, own_person, own_agent_id, expires_at, revoked, role = row[:8]
-    agent_id, agent_name, agent_is_active, least_role_for_runs, maker, own_role, *curators = row[8:]
+    expires_at, revoked = row[1:3]
     if revoked:
         raise Unauthenticated("This token has been revoked.")
     if expires_at and _aware(expires_at) <= timezone.now():
         raise Unauthenticated("This token has expired.")
 
     count_request(shape[1])
+    actor = _actor(shape[1], person, agent, row[3:])
+    _note_use(shape[1])
+    return actor
 
+
+@lru_cache(256)
+def _actor(key: str, person: str | None, agent: str | None, columns: tuple[Any, ...]) -> Actor:
+    """It depends only on its arguments, so any change in the database gives a new answer."""
+    team_id, can, own_person, own_agent_id, role, agent_id, agent_name, agent_is_active = columns[:8]
+    least_role_for_runs, maker, own_role, *curators = columns[8:]
     permissions = frozenset(can.split(","))
     if (person or agent) and "delegate" not in permissions:
         raise Forbidden("X-Proclib-Person and X-Proclib-Agent need a token with the permission 'delegate'.")
@@ -68,18 +78,14 @@ def authenticate(token: str, *, person: str | None = None, agent: str | None = N
     if person and role is None:
         clean_email(person, "X-Proclib-Person")
 
-    _note_use(shape[1])
     person = person or own_person or None
-    label = token_label(shape[1], maker, person)
-    actor = partial(
-        Actor, team_id, label, person=person, role=role, agent_id=agent_id, agent=agent_name, token=shape[1]
-    )
+    actor = Actor(team_id, token_label(key, maker, person), permissions, person, role, agent_id, agent_name, token=key)
     if permissions.isdisjoint(LIMITED_BY_ROLE):
-        return actor(permissions)
+        return actor
     now = token_role(own_role, maker, *curators)
     if now.absent_curator:
-        return actor(permissions - LIMITED_BY_ROLE, why_limited=now.refusal)
-    return actor(permissions, team_role=now.role, reads_runs=is_at_least(now.role, least_role_for_runs))
+        return replace(actor, permissions=permissions - LIMITED_BY_ROLE, why_limited=now.refusal)
+    return replace(actor, team_role=now.role, reads_runs=is_at_least(now.role, least_role_for_runs))
 
 
 def _aware(moment: datetime) -> datetime:

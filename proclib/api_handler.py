@@ -38,7 +38,7 @@ def with_api_handler(django: WSGIApplication) -> WSGIApplication:
     get_response: Callable[[HttpRequest], Any] = convert_exception_to_response(_call_view)
     if _STALLS in settings.MIDDLEWARE:
         get_response = EndStalledRequests(get_response)
-    headers_by_origin: dict[tuple[str | None, str | None], list[tuple[str, str]]] = {}
+    headers_by_origin: dict[tuple[str | None, str | None], dict[str, str]] = {}
 
     def handle(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not environ["PATH_INFO"].startswith(_API_PATHS) or "HTTP_HOST" not in environ or environ.get("SCRIPT_NAME"):
@@ -56,16 +56,16 @@ def with_api_handler(django: WSGIApplication) -> WSGIApplication:
             connections["default"].close_if_unusable_or_obsolete()
         if response.status_code >= 500:
             log_response("%s: %s", response.reason_phrase, request.path, response=response, request=request)
-        headers = [*response.items(), *(each for each in usual if each[0] not in response.headers)]
-        if not response.streaming and "Content-Length" not in response.headers:
-            headers.append(("Content-Length", str(len(response.content))))
-        start_response(f"{response.status_code} {response.reason_phrase}", headers)
+        headers = usual | dict(response.items())
+        if not response.streaming:
+            headers["Content-Length"] = str(len(response.content))
+        start_response(f"{response.status_code} {response.reason_phrase}", list(headers.items()))
         return response if response.streaming else [response.content]  # A server sends a list in one piece.
 
     return handle
 
 
-def _usual_headers(request: HttpRequest) -> list[tuple[str, str]] | None:
+def _usual_headers(request: HttpRequest) -> dict[str, str] | None:
     """None when the middleware would refuse the host, or redirect to HTTPS."""
     blank = HttpResponse()
     del blank["Content-Type"]
@@ -74,7 +74,7 @@ def _usual_headers(request: HttpRequest) -> list[tuple[str, str]] | None:
     except DisallowedHost:
         return None
     return (
-        list(blank.items()) if SecurityMiddleware(XFrameOptionsMiddleware(lambda _: blank))(request) is blank else None
+        dict(blank.items()) if SecurityMiddleware(XFrameOptionsMiddleware(lambda _: blank))(request) is blank else None
     )
 
 

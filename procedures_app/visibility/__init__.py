@@ -2,7 +2,6 @@
 
 from procedures_app.visibility.procedures import (
     DRAFT_WAS_TRIED,
-    DraftSupport,
     curated_procedure,
     curated_procedures,
     document_of,
@@ -51,7 +50,6 @@ from procedures_app.visibility.withholding import (
 
 __all__ = [
     "DRAFT_WAS_TRIED",
-    "DraftSupport",
     "VisibleLibrary",
     "curated_daily_uses",
     "curated_evidence",

@@ -5,7 +5,6 @@ import re
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.request import split_domain_port, validate_host
-from django.views.decorators.cache import cache_control
 from django.views.decorators.csrf import csrf_exempt
 
 from orgchart.errors import Forbidden, Invalid
@@ -17,8 +16,13 @@ _PARSE_ERROR = -32700
 
 
 @csrf_exempt
-@cache_control(private=True, no_store=True)
 def mcp(request: HttpRequest) -> HttpResponse:
+    response = _answer_or_refusal(request)
+    response["Cache-Control"] = "private, no-store"
+    return response
+
+
+def _answer_or_refusal(request: HttpRequest) -> HttpResponse:
     try:
         _check_origin(request)
         if request.method != "POST":  # A GET asks for a stream, which would pin a thread.
@@ -62,7 +66,7 @@ def _check_origin(request: HttpRequest) -> None:
 
 
 def _budget_of(request: HttpRequest) -> int | None:
-    text = request.GET.get("budget")
+    text = request.GET.get("budget") if request.META.get("QUERY_STRING") else None  # Parsing none is slow.
     if text is not None and not re.fullmatch("[1-9][0-9]{0,8}", text):
         raise Invalid.at("budget", "Use a whole number of tokens, from 1 to 999999999.")
     return None if text is None else int(text)

@@ -1,6 +1,5 @@
 """The routes that agents call."""
 
-import json
 from collections.abc import Callable
 from hashlib import sha256
 from typing import Any, Literal
@@ -9,6 +8,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.utils.cache import get_conditional_response
 from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,8 +23,6 @@ from procedures_app.serving.fixes import Fix
 from procedures_app.serving.index import audience_of, index_for
 from procedures_app.serving.invoke import invoke
 from procedures_app.serving.match import MOST_MATCHES, match
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Listed(BaseModel):
@@ -89,7 +87,7 @@ class Matches(BaseModel):
 
 def _with_keys(encoded: bytes, **keys: Any) -> bytes:
     """Add to a JSON object that is kept encoded, without encoding it again."""
-    return encoded[:-1] + b"," + _encode(keys).encode()[1:]
+    return encoded[:-1] + b"," + to_json(keys)[1:]
 
 
 def _unless_unchanged(request: HttpRequest, digest: bytes, content: Callable[[], bytes]) -> HttpResponse:
@@ -109,7 +107,7 @@ class IndexView(DirectEndpoint):
     def get(self, request: HttpRequest) -> HttpResponse:
         """The text for the system prompt."""
         index, audience = index_for(self.actor, number_in(request, "budget")), audience_of(self.actor)
-        digest = index.digest + json.dumps(audience).encode()
+        digest = index.digest + to_json(audience)
         return _unless_unchanged(request, digest, lambda: _with_keys(index.json, audience=audience))
 
 

@@ -7,8 +7,11 @@ from orgchart.agents import create_agent, update_agent
 from orgchart.models import OrgChartRow
 from orgchart.roles import ROLES
 from orgchart.tokens import revoke_token
+from procedures_app.api.rest.endpoint import DirectEndpoint
 from procedures_app.models import Use
 from tests.cast import attached, published, republished
+
+FORM = "application/x-www-form-urlencoded"  # What `curl -d` calls any body.
 
 SCOPES = {"team": "team", "org": "org", **{role.lower(): f"role:{role}" for role in ROLES}}
 CALLERS = [(None, {"team"}), ("absent", {"team"}), ("", {"team", "org"})]
@@ -130,3 +133,39 @@ def test_an_attached_file_is_a_download(owner, api):
     response = api().get("/procedures/refund-order/files/pages/a b.html")
     assert (response.content, response["Content-Type"]) == (b"<script>", "application/octet-stream")
     assert response["Content-Disposition"] == 'attachment; filename="a b.html"'
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [("GET", "index"), ("GET", "procedures/refund-order"), ("POST", "procedures/refund-order/invoke")],
+)
+def test_the_direct_routes_answer_as_they_would_through_drf(owner, api, monkeypatch, method, path):
+    published(owner)
+    agent, reporter = api(), api("report")
+
+    def answers():
+        cases = [(method, "", {}), (method, "{", {}), (method, "[]", {}), ("PUT", "", {}), ("OPTIONS", "", {})]
+        cases += [("HEAD", "", {}), (method, "", {"If-None-Match": "*"}), (method, "", {"If-Match": '"other"'})]
+        cases += [(method, "", {"Authorization": each}) for each in ("", f"Bearer {reporter.token}")]
+        for verb, body, headers in cases:
+            got = agent.client.generic(verb, f"/api/v1/{path}", body, FORM, headers=headers)
+            yield got.status_code, got.content, {name: text for name, text in got.items() if name != "Allow"}
+
+    direct = list(answers())
+    for name in "dispatch", "body":
+        monkeypatch.delattr(DirectEndpoint, name)
+    assert list(answers()) == direct
+    assert {200, 401, 403, 405} <= {status for status, _, _ in direct} <= {200, 304, 400, 401, 403, 405}
+
+
+@pytest.mark.parametrize("label", [FORM, "multipart/form-data; boundary=x", "text/plain", "*/*", ""])
+def test_a_body_is_json_whatever_its_label_and_no_body_is_an_empty_object(owner, api, label):
+    caller, address = api("use,report,curate"), f"/api/v1/library/{published(owner).pk}/unpublish"
+
+    def post(path, body):
+        return caller.client.generic("POST", path, body, CONTENT_TYPE=label, content_type=label)
+
+    assert post("/api/v1/match", '{"request": "refund order"}').status_code == 200
+    assert post("/api/v1/match", "").json()["error"]["fields"] == {"request": ["This is required."]}
+    assert post("/api/v1/runs", "").json() == caller.client.post("/api/v1/runs", {}, "application/json").json()
+    assert post(address, "").status_code == 200
