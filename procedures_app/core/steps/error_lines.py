@@ -1,6 +1,7 @@
 """Finds the line of a command's output that says what went wrong, and whether it speaks of how things are set up."""
 
 import re
+from functools import lru_cache
 from itertools import chain, filterfalse
 from typing import NamedTuple
 
@@ -70,17 +71,18 @@ class ErrorLine(NamedTuple):
 
 def error_line(output: str) -> ErrorLine | None:
     """Return the line that best says what went wrong, without what a shell or a task runner put before it."""
-    found, cause = _best_match(_lines(output), "Traceback" in output)
+    found, cause = _best_match(output)
     return ErrorLine(_statement(found), cause) if found else None
 
 
 def whole_error_line(error: str) -> str:
     """Return the same line uncut, for a call that is known to have failed. Its error may be in any words."""
-    lines, is_last = _lines(error), "Traceback" in error
-    found = _best_match(lines, is_last)[0] or _first_error(_REFUSAL, lines)
-    if found:
+    if found := _best_match(error)[0]:
         return found.string
-    worded = list(filter(_WORD.search, reversed(lines) if is_last else lines))
+    lines = _lines(both_ends(error, _ENDS))
+    if found := _first_error(_REFUSAL, lines):
+        return found.string
+    worded = list(filter(_WORD.search, reversed(lines) if "Traceback" in error else lines))
     refusals = (found.string for found in _REFUSAL.search_each(lines))
     return next(chain(filterfalse(_NOT_THE_ERROR.search, worded), refusals, worded), "")
 
@@ -102,21 +104,24 @@ def shells_complaint(output: str) -> ErrorLine | None:
 
 def reports_a_failure(output: str) -> bool:
     """Whether an output says that something failed, whatever the exit code was."""
-    return any("(pass)" not in found.string for found in _ANY_FAILURE.search_each(_lines(output)))
+    failures = _ANY_FAILURE.search_each(_lines(both_ends(output, _ENDS)))
+    return any("(pass)" not in found.string for found in failures)
 
 
 def _error_of_set_up(output: str) -> ErrorLine | None:
-    found, cause = _best_cause(_lines(output))
+    found, cause = _best_cause(both_ends(output, _ENDS))
     return ErrorLine(_statement(found), cause) if found else None
 
 
-def _best_match(lines: list[str], is_last: bool) -> tuple[re.Match[str] | None, str]:
-    """`is_last` says that the error follows whatever else looks like one, as in a traceback."""
-    found, cause = _best_cause(lines)
-    return found or _first_error(_ERROR, lines[::-1] if is_last else lines), cause
+def _best_match(output: str) -> tuple[re.Match[str] | None, str]:
+    ends = both_ends(output, _ENDS)
+    found, cause = _best_cause(ends)
+    return found or _first_error(_ERROR, _lines(ends)[:: -1 if "Traceback" in output else 1]), cause
 
 
-def _best_cause(lines: list[str]) -> tuple[re.Match[str] | None, str]:
+@lru_cache(maxsize=256)  # A run's failed steps, its facts and its lessons all ask about the same outputs.
+def _best_cause(ends: str) -> tuple[re.Match[str] | None, str]:
+    lines = _lines(ends)
     for cause, pattern in _CAUSE_PATTERNS.items():
         if found := _first_error(pattern, lines):
             return found, cause
@@ -132,8 +137,8 @@ def both_ends(output: str, length: int) -> str:
     return without_colours(output if len(output) < 2 * length else f"{output[:length]}\n{output[-length:]}")
 
 
-def _lines(output: str) -> list[str]:
-    return [line.strip()[:_LONGEST_LINE] for line in both_ends(output, _ENDS).splitlines()]
+def _lines(text: str) -> list[str]:
+    return [line.strip()[:_LONGEST_LINE] for line in text.splitlines()]
 
 
 def _statement(found: re.Match[str]) -> str:

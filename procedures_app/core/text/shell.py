@@ -65,7 +65,8 @@ def simple_commands(script: str) -> list[SimpleCommand]:
 
 def _command(data: bytes, node: Node, words: list[str], is_fed: bool) -> SimpleCommand:
     variables = [_text(data, each) for each in node.named_children if each.type == "variable_assignment"]
-    writes_file, given, reads_a_file = "", [], False
+    given: list[str] = []
+    writes_file, reads_a_file = "", False
     for redirect in _redirects(node) if b"<" in data or b">" in data else ():
         writes_file = writes_file or _file_written(data, redirect)
         given += filter(None, [_given(data, redirect)])
