@@ -46,6 +46,10 @@ def with_bounded_bodies(application: WSGIApplication) -> WSGIApplication:
 def _read(environ: WSGIEnvironment, declared: int | None) -> bytes:
     """A large body waits in a temporary file until all of it is here, so a slow one keeps no memory from others."""
     _check_size(declared or 0)
+    if declared and declared <= _PIECE:
+        small: bytes = environ["wsgi.input"].read(declared)
+        _admit(len(small), declared)
+        return small
     with SpooledTemporaryFile(_PIECE) as body, ExitStack() as room:
         for piece in _pieces(environ["wsgi.input"], declared or REQUEST_BYTES + 1):
             _check_size(body.tell() + len(piece))
@@ -58,11 +62,15 @@ def _read(environ: WSGIEnvironment, declared: int | None) -> bytes:
         size = body.tell()
         if declared is None:
             check_is_whole(environ, body, size)
-        elif size < declared:  # Half of a CSV is a valid CSV.
-            raise Invalid(f"The request ended after {size:,} of its {declared:,} bytes. Nothing was done.")
-        reserve_memory(size)
+        _admit(size, declared or size)
         body.seek(0)
         return body.read()
+
+
+def _admit(size: int, declared: int) -> None:
+    if size < declared:  # Half of a CSV is a valid CSV.
+        raise Invalid(f"The request ended after {size:,} of its {declared:,} bytes. Nothing was done.")
+    reserve_memory(size)
 
 
 def _check_size(size: int) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from itertools import filterfalse
 from typing import NamedTuple
 
-import chardet
-
 from orgchart.errors import Invalid
 
 # Besides Unicode, Excel writes the code page of the Windows that it runs on.
@@ -28,6 +26,8 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, encoding: str = "") -> Decoded:
     """Decode a file that is Unicode, Western European or in the named code page. Unicode is always read as such."""
+    import chardet  # Here, since it takes memory that most processes never need.
+
     try:
         found = chardet.detect(
             data,
