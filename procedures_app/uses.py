@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -140,7 +140,7 @@ def _is_stored(use: _PendingUse) -> bool:
 @transaction.atomic
 def _store(seen: list[_PendingUse]) -> None:
     adapt = connection.ops.adapt_datetimefield_value
-    rows = [(adapt(at), *columns) for _, at, *columns in seen]
+    rows: list[tuple[Any, ...]] = [(adapt(at), *columns) for _, at, *columns in seen]
     with connection.cursor() as cursor:
         for batch in batches(rows):
             values = ", ".join([f"({', '.join(['%s'] * len(rows[0]))})"] * len(batch))
