@@ -9,11 +9,9 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from procedures_app.core.learning.facts import Ran
-from procedures_app.core.learning.forgetting import wording  # noqa: F401
-from procedures_app.core.learning.keys import Fact, joined, kind_in
+from procedures_app.core.learning.keys import Fact, kind_in
 
 _MOST_FACTS = 4_000
-fact = joined
 F = TypeVar("F", bound=Fact)
 
 
@@ -45,15 +43,11 @@ class Tally:
     def __contains__(self, fact: Fact) -> bool:
         return fact.key in self.counts
 
-    def count(self, fact: Fact, *parts: str) -> int:
-        if isinstance(fact, str):
-            return self.counts.get(joined(fact, *parts), 0)
+    def count(self, fact: Fact) -> int:
         return self.counts.get(fact.key, 0)
 
     def of(self, kind: type[F], **fields: object) -> Mapping[F, int]:
         """Return the count of each fact of a kind whose fields have these values, commonest first."""
-        if isinstance(kind, str):
-            return [(key.split("\t")[1:], self.counts[key]) for key in self._keys[kind]]
         if (kind, *fields) not in self._found:
             by_values = self._found[kind, *fields] = {}
             for key in sorted(self._keys[kind.kind], key=lambda key: (-self.counts[key], key)):
