@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import filterfalse
 from typing import NamedTuple
 
 from orgchart.errors import Invalid
@@ -14,7 +13,12 @@ CODE_PAGES = {
     **{"cp932": "Japanese", "cp949": "Korean", "gb18030": "Simplified Chinese", "cp950": "Traditional Chinese"},
 }
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_WESTERN, _TURKISH = "cp1252", "cp1254"
+_WESTERN = "cp1252"
+# chardet scores names poorly. Western European is taken if it comes near the best score, and any other code page only
+# if it leads clearly. Chinese names often pass for Korean.
+_NEAR, _LEAD, _LEADS = 0.8, 1.5, {"cp949": 3.0}
+# How Łukasz, Kamiński, Novaček, Petrović and Şafak read in Western European, whose names are rarely spelt so.
+_NOT_WESTERN = re.compile(r"[£¥¯³¹][a-z]|ñ(?![aeiouáéíóúü])|[èÈ][aeiou]|i[æè]\b|[ðþÞ]")
 _CHARDETS_NAMES = {"big5hkscs": "cp950"}
 _MOST_SHOWN = 5
 
@@ -25,25 +29,24 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, encoding: str = "") -> Decoded:
-    """Decode a file that is Unicode, Western European or in the named code page. Unicode is always read as such."""
+    """Decode a file in the named code page, or in the one that its bytes show. Unicode is always read as such."""
     import chardet  # Here, since it takes memory that most processes never need.
 
     try:
-        found = chardet.detect(
+        scored = chardet.detect_all(
             data,
+            ignore_threshold=True,
             max_bytes=len(data) + 1,
             include_encodings=[*_UNICODE, *([encoding] if encoding else CODE_PAGES)],
             no_match_encoding=encoding or _WESTERN,
             compat_names=False,
-        )["encoding"]
+        )
     except ValueError:
         raise Invalid.at("encoding", f"Use utf-8, or a code page such as {', '.join(CODE_PAGES)}.") from None
-    taken = _CHARDETS_NAMES.get(found or "", found or "")
+    scores = {_CHARDETS_NAMES.get(name := each["encoding"] or "", name): each["confidence"] for each in scored}
+    taken = next(iter(scores))
     if not encoding and taken in CODE_PAGES:
-        # Turkish differs from Western European only in a few letters, which chardet takes for Icelandic.
-        for other in taken, _TURKISH:
-            _check_reads_as_western(data, other)
-        taken = _WESTERN
+        taken = _shown_by(data, scores)
     try:
         text = data.decode(taken)
     except LookupError:
@@ -55,15 +58,25 @@ def decode(data: bytes, encoding: str = "") -> Decoded:
     return Decoded(text, "" if taken.startswith("utf") or text.isascii() else taken)
 
 
-def _check_reads_as_western(data: bytes, code_page: str) -> None:
-    for cell in filterfalse(bytes.isascii, re.split(rb"[,;\t\r\n]", data)):
-        other, western = cell.decode(code_page, "replace"), cell.decode(_WESTERN, "replace")
-        if other != western:
-            raise Invalid.at(
-                "encoding",
-                f"The file is not Unicode: it has {other[:60]!r} in {in_words(code_page)}, and {western[:60]!r} in "
-                f"{in_words(_WESTERN)}. Save it as 'CSV UTF-8', or name its code page.",
-            )
+def _shown_by(data: bytes, scores: dict[str, float]) -> str:
+    """Return the code page that the bytes show, or ask for it. `scores` has the likeliest first."""
+    cells = b"\n".join(dict.fromkeys(cell for cell in re.split(rb"[,;\t\r\n]", data) if not cell.isascii()))
+    readings = {name: cells.decode(name, "replace") for name in scores if name in CODE_PAGES}
+    best = next(iter(readings))
+    rival = next((name for name in readings if readings[name] != readings[best]), None)
+    if _WESTERN in readings and not _NOT_WESTERN.search(readings[_WESTERN]):
+        alike = (scores[name] for name in readings if readings[name] == readings[_WESTERN])
+        if max(alike) >= _NEAR * scores[best]:
+            return _WESTERN
+    if rival is None or (best != _WESTERN and scores[best] >= _LEADS.get(best, _LEAD) * scores[rival]):
+        return best
+    pairs = zip(readings[best].split("\n"), readings[rival].split("\n"), strict=False)
+    one, other = next(((one[:60], other[:60]) for one, other in pairs if one != other), ("", ""))
+    raise Invalid.at(
+        "encoding",
+        f"The file is not Unicode, and does not show its alphabet: it has {one!r} in {in_words(best)}, and {other!r} "
+        f"in {in_words(rival)}. Save it as 'CSV UTF-8', or name its code page.",
+    )
 
 
 def in_words(code_page: str) -> str:

@@ -18,11 +18,10 @@ def test_a_bad_file_fails_with_its_cause(team, file, words):
         proclib("orgchart", "import", INPUTS / file, "--team", "acme")
 
 
-def test_a_code_page_is_asked_for_and_told(team, tmp_path):
+def test_the_code_page_that_was_taken_is_told_and_another_can_be_named(team, tmp_path):
     (tmp_path / "people.csv").write_bytes(CENTRAL_EUROPEAN)
     command = ["orgchart", "import", tmp_path / "people.csv", "--team", "acme"]
-    with pytest.raises(CommandError, match="name its code page"):
-        proclib(*command)
-    told = proclib(*command, "--encoding", "cp1250")
+    told = proclib(*command)
     assert "(cp1250). Check these names: Łukasz Nowak. If they are wrong, run this again with --encoding" in told
+    assert "Central European (cp1250)" in proclib(*command, "--encoding", "cp1250")
     assert team.people.get().name == "Łukasz Nowak"

@@ -41,7 +41,7 @@ class ChoosePeopleFile(ActionForm):
     least_role = "owner"
     title, submit, intro, template = "Import a CSV", "Preview", _INTRO, "people/import"
     file = forms.FileField(label="CSV file")
-    encoding = _alphabet_field("For a file that is neither Unicode nor Western European.")
+    encoding = _alphabet_field("Choose one only if names look wrong in the preview. A Unicode file needs none.")
     replace = forms.BooleanField(
         label="Replace the org chart",
         help_text="Also removes the people who are not in the file, and revokes their tokens.",

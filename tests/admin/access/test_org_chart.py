@@ -46,7 +46,7 @@ def test_markup_in_a_file_shows_as_text(browser):
 
 
 def test_an_alphabet_that_is_changed_in_the_preview_is_previewed_before_it_is_used(team, browser):
-    assert "name its code page" in preview(browser, UNDECIDED).text
+    assert "does not show its alphabet" in preview(browser, UNDECIDED).text
     shown = preview(browser, CENTRAL_EUROPEAN, encoding="cp1252")
     assert "Check these names: £ukasz Nowak. If they are wrong, choose another alphabet." in shown.text
     assert "Use utf-8, or a code page" in confirm(browser, shown, alphabet="rot13").text

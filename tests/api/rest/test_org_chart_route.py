@@ -42,7 +42,7 @@ def test_a_dry_run_or_a_bad_request_changes_nothing(team, owner, api, query, bod
 
 
 def test_the_answer_tells_the_code_page_that_was_taken(team, api):
-    told = api("curate").send("PUT", "/org-chart?encoding=cp1250", CENTRAL_EUROPEAN).json()
+    told = api("curate").send("PUT", "/org-chart", CENTRAL_EUROPEAN).json()
     assert (told["code_page"], "Łukasz" in told["warnings"][0]) == ("cp1250", True)
     told = api("curate").send("PUT", "/org-chart?encoding=utf-8", CLEAN).json()
     assert (told["code_page"], told["warnings"], chart(team)) == (None, [], THREE)

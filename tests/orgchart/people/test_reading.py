@@ -1,7 +1,6 @@
 import pytest
 
 from orgchart.errors import Invalid
-from orgchart.people.decoding import in_words
 from orgchart.people.reading import read_csv
 from tests.orgchart.people.files import ANA, CLEAN, INPUTS, THREE, chart, load
 
@@ -35,9 +34,19 @@ def test_a_file_reads_the_same_however_it_was_saved(team, owner, form):
     assert chart(team) == THREE
 
 
-def test_a_western_european_file_needs_no_code_page():
-    text = "\r\n".join(["email,name", *(f"{ANA},{name}" for name in WESTERN)])
-    assert [entry.name for entry in read_csv(text.encode("cp1252")).entries] == WESTERN
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *((name, "cp1252") for name in WESTERN),
+        ("Иван Петров", "cp1251"),
+        ("Ayşe Yılmaz", "cp1254"),
+        ("Łukasz Nowak", "cp1250"),
+        ("Jiří Dvořák", "cp1250"),
+        ("Νίκος Παπαδόπουλος", "cp1253"),
+    ],
+)
+def test_a_short_file_in_a_code_page_keeps_its_letters(name, encoding):
+    assert read_csv(f"email,name\r\n{ANA},{name}\r\n".encode(encoding)).entries[0].name == name
 
 
 @pytest.mark.parametrize(
@@ -61,21 +70,13 @@ def test_a_unicode_file_is_read_as_such_whatever_is_named(saved, named):
     assert (sheet.entries[0].name, sheet.code_page_note("say so")) == ("Łukasz Wałęsa", "")
 
 
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [
-        *((name, "cp1250") for name in ("Jan Kamiński", "Łukasz Nowak", "Jiří Dvořák")),
-        *((name, "cp1254") for name in ("Ayşe Yılmaz", "Şendoğan Bilir")),
-        ("Иван Петров", "cp1251"),
-        ("Νίκος Παπαδόπουλος", "cp1253"),
-    ],
-)
-def test_a_file_in_another_code_page_is_refused_with_two_readings_until_that_is_named(name, encoding):
-    data = f"email,name\r\n{ANA},{name}\r\n".encode(encoding)
+@pytest.mark.parametrize("name", ["Jan Kamiński", "Ivan Petrović"])
+def test_a_file_whose_bytes_do_not_show_its_code_page_is_refused_with_both_readings(name):
+    data = f"email,name\r\n{ANA},{name}\r\n".encode("cp1250")
     with pytest.raises(Invalid, match="name its code page") as refused:
         read_csv(data)
-    assert f"'{name}' in {in_words(encoding)}, and '" in refused.value.message
-    assert read_csv(data, encoding).entries[0].name == name
+    assert f"'{name}' in Central European (cp1250)" in refused.value.message
+    assert read_csv(data, "cp1250").entries[0].name == name
 
 
 def test_a_file_that_is_not_in_the_named_encoding_is_refused_with_its_line():
