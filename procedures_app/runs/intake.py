@@ -126,10 +126,9 @@ def report_run(
 
 def _stored(actor: Actor, run_id: str | None) -> Stored | None:
     """Return the sender's own run with this id, if its contents are kept."""
-    own = Run.objects.filter(team_id=actor.team_id, person=actor.person or "", agent=actor.agent_id)
-    row = (
-        run_id and own.filter(run_id=run_id, content__isnull=False).values_list("content__text", "fingerprint").first()
-    )
+    kept = Run.objects.filter(team_id=actor.team_id, run_id=run_id, content__isnull=False)
+    own = kept.filter(person=actor.person or "", agent=actor.agent_id)
+    row = own.values_list("content__text", "fingerprint").first() if run_id else None
     return Stored(*row) if row else None
 
 

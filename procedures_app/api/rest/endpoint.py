@@ -35,7 +35,7 @@ class Endpoint(APIView):
         return cast(Actor, self.request.auth)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().finalize_response(request, _private(response), *args, **kwargs)
+        return _private(super().finalize_response(request, response, *args, **kwargs))
 
     def body(self, shape: type[_Shape]) -> _Shape:
         return parse(shape, self.request.data)
@@ -71,6 +71,3 @@ def _private(response: HttpResponseBase) -> HttpResponseBase:
     for name, value in _PRIVATE.items():
         response.setdefault(name, value)
     return response
-
-
-answer = Response

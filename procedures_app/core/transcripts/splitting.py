@@ -86,6 +86,13 @@ def joined(sorted_: Iterable[Found], file: str) -> Iterator[Found]:
         yield Found(_start_of(log), problem=_NOT_UNDERSTOOD, is_about_the_file=True)
 
 
+def may_be_a_session(found: Found) -> bool:
+    """Whether a run is a file's own records, and no subagent's. One that was split from others may have grown."""
+    return not (found.problem or found.parent) and any(
+        each.name == found.format and not each.split for each in formats()
+    )
+
+
 def _sorted(place: str, value: Any) -> Iterator[Found]:
     if isinstance(value, list):
         if (format := format_of(value)) and not format.split and not any(map(_is_run, value)):

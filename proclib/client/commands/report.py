@@ -44,15 +44,15 @@ def run(options: Namespace) -> int:
     client, paths = _client_and_paths(options)
     sent = new = 0
     left_out = LeftOut(lambda line: tqdm.write(line, sys.stderr))
-    outcome = {"default_success": True} if options.success else {}
+    outcome = {"default_success": True} if options.success else {"infer": True} if options.infer else {}
     try:
         with _failures_explained():
-            runs = find_runs(paths, ServersReaders(client), left_out.file)
+            runs = find_runs(paths, ServersReaders(client, outcome), left_out.file)
             for found in tqdm(runs, "Sending", unit=" runs", disable=None, leave=False):
                 try:
                     if found.problem:
                         raise RunRefused(found.problem)
-                    status = send_run(client, outcome | found.data, infer=options.infer)
+                    status = _reported(client, found.data, outcome)
                     sent, new = sent + 1, new + status.is_new
                     left_out.run(found.place, status.unread)
                 except RunRefused as refusal:
@@ -73,14 +73,15 @@ def send_session(client: "Client", file: Path, about: dict[str, Any]) -> None:
     from proclib.client.run_files.finding import runs_in
     from proclib.client.run_files.on_server import ServersReaders
 
-    readers = ServersReaders(client)
+    about = about | {"infer": True}
+    readers = ServersReaders(client, about)
     values = (value for value in readers.parser.values_in(file) if not value.problem)
     with _failures_explained():
         for found in runs_in(values, file, readers):
             if found.problem and not found.is_about_the_file:
                 raise RunRefused(found.problem)
             if not found.problem and found.parent is None:
-                send_run(client, found.data | about, infer=True)
+                _reported(client, found.data, about)
 
 
 def _client_and_paths(options: Namespace) -> tuple["Client", list[Path]]:
@@ -114,11 +115,16 @@ def server_and_token(permissions: str) -> tuple[str, str]:
         raise CommandFailed(f"{error} Set PROCLIB_TOKEN and PROCLIB_URL.") from None
 
 
-def send_run(client: "Client", data: dict[str, Any], *, infer: bool) -> "RunStatus":
-    """Send one run. Raises `RunRefused` if this run is at fault, or `CommandFailed` if the next would fail too."""
+def _reported(client: "Client", data: "dict[str, Any] | RunStatus", keys: dict[str, Any]) -> "RunStatus":
+    """Send a run with these keys, unless the server stored it while sorting its file.
+
+    Raises `RunRefused` if this run is at fault, or `CommandFailed` if the next would fail too.
+    """
     from proclib.client.connection import within_rate_limit
 
-    run = data | {"infer": True} if infer else data
+    if not isinstance(data, dict):
+        return data
+    run = data | keys | {key: data[key] for key in data.keys() & {"default_success"}}
     with _failures_explained():
         try:
             status = within_rate_limit(lambda: client.report(run, raise_errors=True))

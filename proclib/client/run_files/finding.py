@@ -14,7 +14,7 @@ _PART_OF_A_SESSION = "They belong to sessions that are read from their own files
 
 
 class FileRun(NamedTuple):
-    """Either `data`, an object to send to `POST /runs`, or a `problem`."""
+    """Either a `problem` or `data`: an object to send to `POST /runs`, or the `RunStatus` of one that is stored."""
 
     place: str  # "file:line"
     data: Any = None

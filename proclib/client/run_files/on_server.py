@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from proclib.client.answers import RunStatus
 from proclib.client.client import Client
 from proclib.client.connection import json_of, within_rate_limit
 from proclib.client.errors import ProclibError
@@ -36,8 +37,9 @@ def _parse(data: bytes) -> Any:
 class ServersReaders:
     parser = Parser(_parse, _MOST_BYTES)
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, report_with: dict[str, Any] | None = None) -> None:
+        """With `report_with`, the server stores a file that is one session, with those keys, as it sorts it."""
+        self._client, self._report_with = client, _encoded(report_with)
 
     def formats(self) -> list[dict[str, Any]]:
         return self._ask("GET", "/formats")
@@ -72,20 +74,26 @@ class ServersReaders:
 
     def _sorted(self, batch: _Batch, file: str, *, is_whole: bool) -> list[tuple[FileRun, str | None]]:
         values = b",".join(value for _, value in batch)
-        body = b'{"file":%b,"is_whole":%b,"values":[%b]}' % (_encoded(file), _encoded(is_whole), values)
+        about = _encoded(file), _encoded(is_whole), self._report_with
+        body = b'{"file":%b,"is_whole":%b,"report_with":%b,"values":[%b]}' % (*about, values)
         try:
             found = self._ask("POST", "/formats/runs", body)
         except ProclibError as error:
             if error.status != 413 and not (error.code and error.status == 400):
                 raise
             raise _Refused(str(error) if error.code else "This run is too large for the server.") from None
-        return [(FileRun(*(each[key] for key in FileRun._fields)), each["part_of"]) for each in found]
+        return [(_file_run(each), each["part_of"]) for each in found]
 
     def _ask(self, method: str, path: str, body: bytes | None = None) -> list[dict[str, Any]]:
         results = json_of(within_rate_limit(lambda: self._client._send(method, path, body))).get("results")
         if not isinstance(results, list):
             raise ProclibError("Something other than the procedure library answered.")
         return results
+
+
+def _file_run(found: dict[str, Any]) -> FileRun:
+    run = FileRun(*(found[key] for key in FileRun._fields))
+    return run._replace(data=RunStatus(**found["reported"])) if found.get("reported") else run
 
 
 def _batches(values: Iterable[tuple[str, Any]]) -> Iterator[tuple[_Batch, bool]]:

@@ -13,6 +13,7 @@ from proclib.client.run_files import on_server
 from proclib.client.run_files.finding import find_runs
 from proclib.run_files import read_run_files
 from tests.cast import run
+from tests.core.transcripts.logs import session
 from tests.core.transcripts.plug_in import DIARY, installed
 from tests.core.transcripts.samples import SAMPLES, export, tool_span
 from tests.core.transcripts.writers import WRITERS
@@ -34,8 +35,11 @@ def through_the_server(api, client):
         bodies.append(body or b"")
         return client.generic(method, f"/api/v1{path}", body or b"", "application/json", headers=headers)
 
-    readers = on_server.ServersReaders(SimpleNamespace(_send=send))
-    return lambda *paths: (list(find_runs(list(paths), readers, lambda *_: None)), b"".join(bodies).decode())
+    def find(*paths, report_with=None):
+        readers = on_server.ServersReaders(SimpleNamespace(_send=send), report_with)
+        return list(find_runs(list(paths), readers, lambda *_: None)), b"".join(bodies).decode()
+
+    return find
 
 
 def reports(found):
@@ -118,3 +122,31 @@ def test_values_that_unpack_to_too_much_are_refused(api, monkeypatch):
 @pytest.mark.parametrize("body", [{}, {"values": [7]}, {"values": [[7, {}]]}, {"values": [], "whole": True}])
 def test_a_wrong_body_is_refused(api, body):
     assert api("report").post("/formats/runs", body).status_code == 400
+
+
+def test_a_session_is_sent_once_and_stored_as_its_file_is_sorted(through_the_server, tmp_path):
+    file = tmp_path / "session.jsonl"
+    write(file, *session("a"))
+    for is_new in True, False:
+        (found,), _ = through_the_server(file, report_with={"default_success": True, "project": "till"})
+        assert (found.data.id, found.data.is_new) == ("a", is_new)
+    assert list(Run.objects.values_list("success", "project__name", "calls")) == [(True, "till", 2)]
+    write(file, *session("a", commands=[("ls", "ok")]))
+    (found,), _ = through_the_server(file, report_with={})
+    assert found.problem == "A different run already has the id a."
+
+
+def test_a_session_that_is_stored_at_once_keeps_the_limit_on_calls(through_the_server, tmp_path, monkeypatch):
+    monkeypatch.setattr("procedures_app.core.limits.RUN_TOOL_CALLS", 1)
+    write(tmp_path / "session.jsonl", *session("a"))
+    (found,), sent = through_the_server(tmp_path, report_with={})
+    assert ("at most 1 tool calls" in found.problem, sent.count("make build"), Run.objects.count()) == (True, 1, 0)
+
+
+def test_a_subagents_log_and_other_runs_are_given_back_and_not_stored(through_the_server, tmp_path):
+    write(tmp_path / "child.jsonl", *(line | {"isSidechain": True} for line in session("a")))
+    write(tmp_path / "two.jsonl", session("b"), session("c"))
+    write(tmp_path / "trace.jsonl", export(tool_span(2, "a")))
+    write(tmp_path / "trajectory.json", SAMPLES["atif"])
+    found, _ = through_the_server(tmp_path, report_with={})
+    assert ([type(each.data) for each in found], Run.objects.count()) == ([dict] * 5, 0)
