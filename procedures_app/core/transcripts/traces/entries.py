@@ -24,7 +24,6 @@ class Call:
     call_id: str = ""
     result: Any = None
     failed: bool = False
-    is_answered: bool = False
 
 
 def as_key(*values: Any) -> str:

@@ -159,4 +159,4 @@ class _Chat:
     def _answer(self, part: Part) -> None:
         if waiting := self._waiting[part.call_id] or self._waiting[""]:
             call = waiting.popleft()
-            call.result, call.failed, call.is_answered = part.value, part.failed, True
+            call.result, call.failed = part.value, part.failed
