@@ -15,7 +15,7 @@ from procedures_app.runs.intake import report_run
 from proclib.client.run_files.left_out import LeftOut
 from proclib.run_files import ReadRun, read_run, read_run_files
 
-MUCH_TO_READ = 2_000_000  # Bytes. With less, starting more processes would take longer than it saves.
+MUCH_TO_READ = 5_000_000  # Bytes. Less is read in a few seconds, and each process takes one to start.
 _STORED_IDS = 2_000  # The latest go with each run to its process. An older run is only read at more cost.
 
 
