@@ -18,11 +18,15 @@ from django.utils import timezone
 
 from orgchart import audit
 from orgchart.actor import Actor
-from orgchart.batches import batches
 from procedures_app.models import Job
 
 _LONGEST_LEASE_SECONDS = 45  # So that a job whose worker died is tried again within a minute.
-_REQUEUED_FIELDS = {"requests": F("requests") + 1, "attempts": 0, "is_given_up": False}
+# Django's own upsert cannot add to a column.
+_ENQUEUE = """
+    INSERT INTO procedures_app_job AS job (team_id, kind, subject, due_at, requests, attempts, problem, is_given_up)
+    VALUES (%s, %s, %s, %s, 1, 0, '', false)
+    ON CONFLICT (kind, subject) DO UPDATE SET requests = job.requests + 1, attempts = 0, is_given_up = false
+"""
 
 
 def enqueue(team_id: int, kind: str, subject: int, *, delay: float = 0, postpone: bool = True) -> None:
@@ -30,11 +34,9 @@ def enqueue(team_id: int, kind: str, subject: int, *, delay: float = 0, postpone
 
     If the job is already queued, its due time is moved, unless `postpone` is false.
     """
-    due_at = timezone.now() + timedelta(seconds=delay)
-    job = Job.objects.filter(kind=kind, subject=subject)
-    while not job.update(**_REQUEUED_FIELDS, due_at=due_at if postpone else F("due_at")):
-        if Job.objects.get_or_create(kind=kind, subject=subject, defaults={"team_id": team_id, "due_at": due_at})[1]:
-            return
+    due_at = connection.ops.adapt_datetimefield_value(timezone.now() + timedelta(seconds=delay))
+    with connection.cursor() as cursor:
+        cursor.execute(_ENQUEUE + (", due_at = excluded.due_at" if postpone else ""), [team_id, kind, subject, due_at])
 
 
 def enqueue_once(team_id: int, kind: str, subject: int) -> None:
@@ -43,13 +45,11 @@ def enqueue_once(team_id: int, kind: str, subject: int) -> None:
         enqueue(team_id, kind, subject, postpone=False)
 
 
-@transaction.atomic
 def enqueue_many(team_id: int, kind: str, subjects: Iterable[int]) -> None:
-    now = timezone.now()
-    for part in batches(sorted(subjects)):
-        Job.objects.filter(kind=kind, subject__in=part).update(**_REQUEUED_FIELDS)
-        new = [Job(team_id=team_id, kind=kind, subject=subject, due_at=now) for subject in part]
-        Job.objects.bulk_create(new, ignore_conflicts=True)
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    if rows := [(team_id, kind, subject, now) for subject in sorted(set(subjects))]:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.executemany(_ENQUEUE, rows)
 
 
 def hold(kind: str, subject: int) -> None:
@@ -118,7 +118,8 @@ def failed_jobs(actor: Actor) -> QuerySet[Job]:
 def retry_failed_jobs(actor: Actor) -> int:
     """Queue the team's failed jobs again, and return how many. A job that fails again is shown as failed again."""
     actor.require_role("editor")
-    count = failed_jobs(actor).update(**_REQUEUED_FIELDS, due_at=timezone.now(), failed_at=None, problem="")
+    afresh = {"requests": F("requests") + 1, "attempts": 0, "is_given_up": False}
+    count = failed_jobs(actor).update(**afresh, due_at=timezone.now(), failed_at=None, problem="")
     if count:
         audit.record(actor, "jobs.retry", "failed background work", jobs=count)
     return count

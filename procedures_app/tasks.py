@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils.module_loading import import_string
 
 from orgchart.models import Team
-from procedures_app import jobs
+from procedures_app import jobs, uses
 from procedures_app.disk import is_disk_full
 from procedures_app.erasing.contents import has_expired_runs
 from procedures_app.job_kinds import KINDS, MODEL, MOST_ATTEMPTS, RECEIVER, kinds_waiting_on
@@ -28,7 +28,7 @@ from procedures_app.outcomes.scoring import score_runs
 from procedures_app.outcomes.suggestions.refreshing import teams_due_for_review
 from procedures_app.runs.outcome import mark_failed
 from procedures_app.runs.search.indexing import queue_unindexed_runs
-from procedures_app.webhooks.delivering import delete_old_deliveries, resume_deliveries
+from procedures_app.webhooks.upkeep import delete_old_deliveries, resume_deliveries
 
 _JOBS_PER_BATCH = 100
 _log = logging.getLogger(__name__)
@@ -127,6 +127,7 @@ def _next(which: Q) -> int | None:
 
 def queue_upkeep() -> None:
     """Queue periodic jobs, such as expiry, reviews and digests. An error in one team does not stop the others."""
+    uses.flush()  # Those that a killed web process left on this machine.
     for team_id in Team.objects.values_list("pk", flat=True):
         try:
             is_due = has_expired_runs(team_id)

@@ -88,6 +88,8 @@ def _save(team_id: int, before: dict[int, _Facts], now: dict[int, _Facts]) -> No
 
 
 def _are_guides(team_id: int, names: list[str]) -> bool:
+    if not names:
+        return True
     guides = Procedure.objects.filter(team_id=team_id, kind=Procedure.Kind.GUIDE, name__in=names)
     return set(names) <= set(guides.values_list("name", flat=True))
 

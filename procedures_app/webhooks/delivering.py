@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from procedures_app import jobs
-from procedures_app.models import Job, MetricCount, Webhook, WebhookDelivery
+from procedures_app.models import MetricCount, Webhook, WebhookDelivery
 from procedures_app.webhooks.posting import Answer, post
 
 # In seconds, after each failed try. Together they come to three days.
@@ -18,7 +18,6 @@ _LONGEST_RETRY_AFTER = 7 * 86_400
 _OVERLOADED = (429, 502, 504)  # Standard Webhooks asks a sender to slow down after these.
 _LONGEST_UNASKED_WAIT = 300  # So that one message which always gets a 502 does not hold the others for hours.
 _TURN_SECONDS = 3  # After this, other webhooks get their turn.
-_KEPT_FOR = timedelta(days=30)
 
 
 def deliver_due(webhook_id: int) -> None:
@@ -34,18 +33,6 @@ def deliver_due(webhook_id: int) -> None:
         if following := pending.first():
             delay = (following.next_try_at - timezone.now()).total_seconds()
             jobs.enqueue(webhook.team_id, "deliver", webhook_id, delay=max(delay, 0))
-
-
-def resume_deliveries() -> None:
-    """Requeue delivery jobs that were given up after the worker died three times: their events must still be sent."""
-    for team_id, webhook_id in Job.objects.filter(kind="deliver", is_given_up=True).values_list("team_id", "subject"):
-        jobs.enqueue(team_id, "deliver", webhook_id)
-
-
-def delete_old_deliveries() -> None:
-    old = WebhookDelivery.objects.filter(created_at__lt=timezone.now() - _KEPT_FOR)
-    if (ended := old.exclude(state=WebhookDelivery.State.PENDING)).exists():
-        ended.delete()
 
 
 def _pending(webhook: Webhook) -> QuerySet[WebhookDelivery]:

@@ -22,9 +22,7 @@ _LONGEST_PAUSE = 5
 _log = logging.getLogger("proclib.supervisor")
 
 
-def become_supervisor(
-    *, web: tuple[str, int, int] | None, worker: bool, greeting: str, model: bool = False
-) -> NoReturn:
+def become_supervisor(*, web: tuple[str, int, int] | None, worker: bool, greeting: str) -> NoReturn:
     """Replace this process, keeping its id, with one that has not loaded Django and so needs little memory.
 
     `web` is the address, the port and the count of processes. The greeting is printed once the web server answers.
