@@ -8,7 +8,7 @@ from pathlib import Path
 import django
 from django.core.management import BaseCommand, load_command_class
 
-from proclib.cli import own_commands
+from proclib.overview import own_commands
 
 PAGE = Path(__file__).with_suffix(".md")
 _HEADER = """# Commands

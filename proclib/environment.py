@@ -13,6 +13,7 @@ from typing import Any, cast
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_path
 
 from orgchart.team_roles import TEAM_ROLES
 
@@ -23,6 +24,10 @@ _TRUE, _FALSE = ("true", "1", "yes", "y", "on", "ok"), ("false", "0", "no", "n",
 def text(name: str, default: str = "") -> str:
     """Read a variable, or the one that it names as `$OTHER`. An empty one counts as not set."""
     return str(environ.Env().str(name, "") or default)
+
+
+def home() -> Path:
+    return Path(text("PROCLIB_HOME") or user_data_path("proclib")).expanduser().resolve()
 
 
 def secret(name: str) -> str:

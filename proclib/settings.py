@@ -4,7 +4,6 @@ from pathlib import Path
 
 import environ
 from django.utils.functional import SimpleLazyObject
-from platformdirs import user_data_path
 
 from procedures_app.core import limits
 from proclib import environment, login_settings
@@ -14,7 +13,7 @@ from proclib.login_settings import *  # noqa: F403
 env = environ.Env()  # For settings modules that extend this one.
 _PACKAGE = Path(__file__).resolve().parent
 
-PROCLIB_HOME = Path(environment.text("PROCLIB_HOME") or user_data_path("proclib")).expanduser().resolve()
+PROCLIB_HOME = environment.home()
 # Lazy, so that a command which signs nothing needs no home.
 SECRET_KEY = environment.secret("PROCLIB_SECRET_KEY") or SimpleLazyObject(
     lambda: environment.stored_secret_key(PROCLIB_HOME)

@@ -5,7 +5,7 @@ from tests.needs import ROOT
 
 MANUAL = (ROOT / "docs/configuration.md").read_text()
 PAGES = sorted((ROOT / "docs").glob("*.md"))
-READ_FROM_THE_ENVIRONMENT = re.compile(r'\b(?:env|os\.environ|environment)(?:\.\w+)?[(\[]\s*"([A-Z][A-Z_]+)"')
+READ_FROM_THE_ENVIRONMENT = re.compile(r'\b(?:env|os\.environ|environment|text)(?:\.\w+)?[(\[]\s*"([A-Z][A-Z_]+)"')
 
 
 def prose_of(page):

@@ -9,6 +9,8 @@ from types import ModuleType
 from proclib.client.errors import ProclibError
 from proclib.client.projects import Project, named_project
 
+NAMES = ("doctor", "rehearse", "report", "resend", "setup", "sync", "write")
+
 
 class CommandFailed(Exception):
     """A command cannot go on. The message is all that the user needs to see."""
@@ -22,12 +24,12 @@ def project_option(options: Namespace) -> Project | None:
         raise CommandFailed(str(error)) from None
 
 
-def main() -> None:
+def main(program: str = "proclib-client") -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack the letters of a file's name.
         sys.stdout.reconfigure(errors="backslashreplace")
-    parser = ArgumentParser("proclib-client", description="Connect agents to the server at PROCLIB_URL.")
+    parser = ArgumentParser(program, description="Connect agents to the server at PROCLIB_URL.")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in ("doctor", "rehearse", "report", "resend", "setup", "sync", "write"):
+    for name in [name for name in NAMES if [name] == sys.argv[1:2]] or NAMES:
         module = import_module(f"{__name__}.{name}")
         command = commands.add_parser(name, help=module.HELP, description=module.HELP)
         command.set_defaults(command_module=module)

@@ -14,6 +14,8 @@ def main(state: str, host: str, action: str, folder: str = "") -> int:
     if action in after_call.ACTIONS:
         after_call.handle(state, host, action)
         return 0
+    # httpx would load its own command line, with rich and click if they are installed, and take twice as long.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     from proclib.client.hosts import HOSTS
 
     if action in HOSTS[host].events:

@@ -155,6 +155,12 @@ def test_bad_input_is_only_logged_and_the_log_is_bounded(machine):
     assert len(machine.log().splitlines()) == 4 and "setups.json is damaged" in machine.log()
 
 
+def test_a_hook_that_asks_the_server_loads_no_command_line_of_httpx(tmp_path):
+    code = "from proclib.client.hooks.__main__ import *; main(*sys.argv[1:]); import httpx; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path, "codex", "start"], input="{}", text=True)
+    assert not {"rich", "click", "pydantic"} & set(loaded.split())
+
+
 def test_a_hook_loads_neither_httpx_nor_pydantic():
     code = "import sys, proclib.client.hooks.__main__, proclib.client.hooks.events; print(*sys.modules)"
     assert not {"httpx", "pydantic"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
