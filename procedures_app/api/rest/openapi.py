@@ -1,6 +1,6 @@
 """The parts of the OpenAPI schema that every operation has."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter
@@ -29,8 +29,6 @@ PAGING = [number("limit", "Rows a page; 100 unless given.", LARGEST_PAGE), numbe
 
 
 class Schema(AutoSchema):
-    view: Endpoint
-
     def map_parsers(self) -> list[Any]:
         """The labels under which clients send JSON."""
         return ["application/json", "application/x-www-form-urlencoded", "multipart/form-data"]
@@ -38,8 +36,9 @@ class Schema(AutoSchema):
     def get_auth(self) -> list[Any]:
         return [{"token": []}]
 
-    def get_description(self) -> str:
-        return f"{super().get_description()}\n\nNeeds the permission `{'` or `'.join(self.view.needs)}`.".strip()
+    def get_description(self) -> str:  # type: ignore[override]  # drf-spectacular's differs from DRF's own.
+        needs = "` or `".join(cast(Endpoint, self.view).needs)
+        return f"{super().get_description()}\n\nNeeds the permission `{needs}`.".strip()
 
     def get_tags(self) -> list[str]:
         return [type(self.view).__module__.rpartition(".")[2].replace("_", " ")]
@@ -53,6 +52,6 @@ class Schema(AutoSchema):
         ]
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
-        error = self._get_response_for_code(Error, "400", direction=direction)
+        error = AutoSchema._get_response_for_code(self, Error, "400", direction=direction)
         failures = {"4XX": {**error, "description": "Refused."}, "503": {**error, "description": "Retry shortly."}}
         return {**super()._get_response_bodies(direction), **failures}
