@@ -88,10 +88,12 @@ def _candidates(words: Sequence[str]) -> Found:
     applied: set[object] = set()  # A rule reads the whole rest of the command, so once is enough.
     operands = [at for at, word in enumerate(words) if not word.startswith("-")]
     present, passed, asks_for_it = set(words), 0, False
+    has_a_setter = not _SETTERS.isdisjoint(present)
     for at, word in enumerate(words):  # Any word may be the program: it may follow `sudo`, `docker exec db` or prose.
         program, options, places = _rules_of(word[-80:])
         passed += not word.startswith("-")
-        nearby = takewhile(_is_no_short_flag, words[at + 1 : at + 5])  # Any program may have a `login`.
+        # Any program may have a `login`.
+        nearby = takewhile(_is_no_short_flag, words[at + 1 : at + 5]) if "login" in present else ()
         for rule in options:
             needs, names, before = rule
             if program == "sshpass":  # The command that it runs has options of its own.
@@ -105,7 +107,8 @@ def _candidates(words: Sequence[str]) -> Found:
         if program not in applied and (program == "htpasswd" or _TAKES_INLINE_SECRET.fullmatch(program)):
             applied.add(program)
             yield from _inline(program, words, at + 1)
-        yield from _by_name(words, at, asks_for_it=asks_for_it)
+        if has_a_setter or word.startswith("-"):
+            yield from _by_name(words, at, asks_for_it=asks_for_it)
         asks_for_it = asks_for_it or bool(_ASKS_AFTER_P.match(program))
 
 
