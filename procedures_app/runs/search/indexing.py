@@ -15,7 +15,9 @@ from procedures_app.runs.search.index import SPLIT
 from procedures_app.write_pauses import with_pauses
 
 _TERMS_PER_ROW = 100_000  # A `tsvector` must be under 1 MB.
+_READ_AT_A_TIME = 5  # A single run can be many megabytes.
 _SECONDS_PER_BATCH = 2
+_CHARACTERS_PER_TRANSACTION = 1_000_000  # Of runs' contents. FTS5 has less to merge if it is given several at once.
 
 
 def queue_indexing(team_id: int, run_pk: int) -> None:
@@ -44,13 +46,19 @@ def waiting_runs(team_id: int) -> QuerySet[Job, int]:
 
 
 def index_runs(run_pks: list[int]) -> list[int]:
-    """Index runs, and return the keys of those that there was no time for."""
+    """Index one team's runs, and return the keys of those that there was no time for."""
     deadline = time.monotonic() + _SECONDS_PER_BATCH
     run_pks = sorted(run_pks)
+    found: dict[int, tuple[str, str]] = {}
     for (team_id, run_pk, text), terms in parallel.results(terms_of_run, _to_index(run_pks)):
-        _store(team_id, run_pk, text, rows_for(run_pk, terms))
-        if time.monotonic() > deadline:
-            return [pk for pk in run_pks if pk > run_pk]
+        found[run_pk] = text, terms
+        if sum(len(text) for text, _ in found.values()) >= _CHARACTERS_PER_TRANSACTION:
+            _store(team_id, found)
+            found = {}
+            if time.monotonic() > deadline:
+                return [pk for pk in run_pks if pk > run_pk]
+    if found:
+        _store(team_id, found)
     return []
 
 
@@ -64,16 +72,17 @@ def rows_for(run_pk: int, terms: str) -> list[RunTerms]:
 
 
 def _to_index(run_pks: list[int]) -> Iterator[tuple[tuple[int, int, str], tuple[int, str]]]:
-    for run_pk in run_pks:
-        for team_id, text in RunContent.objects.filter(pk=run_pk).values_list("run__team", "text"):
+    for batch in batches(run_pks, _READ_AT_A_TIME):
+        contents = RunContent.objects.filter(pk__in=batch).order_by("pk")
+        for team_id, run_pk, text in contents.values_list("run__team", "pk", "text"):
             yield (team_id, run_pk, text), (team_id, text)
 
 
 @transaction.atomic
-def _store(team_id: int, run_pk: int, text: str, rows: list[RunTerms]) -> None:
-    # If it has changed meanwhile, this job has been queued again.
-    if RunContent.objects.select_for_update().filter(pk=run_pk, text=text).values_list("pk"):
-        if RunTerms.objects.filter(content=run_pk).delete()[0]:
-            queue_compacting(team_id, at_once=False)
-        for row in rows:
-            row.save(force_insert=True)
+def _store(team_id: int, found: dict[int, tuple[str, str]]) -> None:
+    """Store the terms that were found in each run's text. A run that has changed meanwhile has been queued again."""
+    now = RunContent.objects.select_for_update().filter(pk__in=found).order_by("pk").values_list("pk", "text")
+    unchanged = [pk for pk, text in now if text == found[pk][0]]
+    if RunTerms.objects.filter(content__in=unchanged).delete()[0]:
+        queue_compacting(team_id, at_once=False)
+    RunTerms.objects.bulk_create(row for pk in unchanged for row in rows_for(pk, found[pk][1]))
