@@ -11,7 +11,8 @@ def create_tables(database: BaseDatabaseWrapper) -> None:
     """Do all that `migrate` would, in one transaction. So no migration may add rows to an empty database."""
     applied = MigrationRecorder.Migration
     with database.schema_editor() as editor:
-        for model in [applied, *apps.get_models()]:
+        editor.create_model(applied)
+        for model in apps.get_models():
             if model._meta.can_migrate(database):
                 editor.create_model(model)
         rows = [applied(app=app, name=name) for app, name in sorted(MigrationLoader(None).disk_migrations)]

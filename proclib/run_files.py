@@ -33,7 +33,8 @@ def read_run_files(
 
 def sizes_of_files(paths: list[Path]) -> dict[str, int]:
     """Return the bytes of each file that `read_run_files` will read, in its order."""
-    wanted, sizes = Wanted(described_formats()), {}
+    wanted = Wanted(described_formats())
+    sizes: dict[str, int] = {}
     for path in paths:
         with suppress(OSError):  # Reading will say what is wrong.
             sizes |= {str(file): file.stat().st_size for file in (wanted.files_in(path) if path.is_dir() else [path])}
