@@ -1,15 +1,31 @@
 """Telling ordinary English words from names, and from strings that are no word at all."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 _LONGEST_WORD = 60
 _PREFIX = re.compile("^(non|sub|un|re|pre|multi|auto)")
 
 
-def _listed(name: str) -> list[str]:
-    return re.sub("#.*", "", files(__name__).joinpath(f"{name}.txt").read_text(encoding="utf-8")).split()
+class _Words:
+    """A set of words in a fifth of the memory of Python's own: those that start alike share one string."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._by_start: dict[str, str] = {}
+        for word in words:
+            self._by_start[word[:3]] = f"{self._by_start.get(word[:3], ' ')}{word} "
+
+    def __contains__(self, word: str) -> bool:
+        return f" {word} " in self._by_start.get(word[:3], "") and " " not in word
+
+
+def _listed(name: str) -> Iterator[str]:
+    with files(__name__).joinpath(f"{name}.txt").open(encoding="utf-8") as lines:
+        for line in lines:
+            yield from line.partition("#")[0].split()
 
 
 @cache
@@ -18,10 +34,13 @@ def _technical() -> frozenset[str]:
 
 
 @cache
-def _lists() -> tuple[frozenset[str], frozenset[str]]:
+def _lists() -> tuple[_Words, _Words]:
     """Return the known words and the known names. A few, such as `baker`, are both."""
-    listed, ours = _listed("words"), _technical().union(_listed("everyday"))
-    return ours.union(filter(str.islower, listed)), frozenset(word.lower() for word in listed if word.istitle()) - ours
+    ours = _technical().union(_listed("everyday"))
+    names = map(str.lower, filter(str.istitle, _listed("words")))
+    return _Words(chain(ours, filter(str.islower, _listed("words")))), _Words(
+        each for each in names if each not in ours
+    )
 
 
 def is_word(word: str) -> bool:
