@@ -24,14 +24,12 @@ _LOG_TO_STDERR = {
 def _load(parent: int) -> Any:
     from proclib.application import load_django, with_limits_and_metrics
 
-    gc.disable()  # Collecting would leave gaps in the pages that the two processes are to share.
     django = load_django()
     from procedures_app.monitoring import health
     from proclib.processes.agent_reads import AgentReads
     from proclib.processes.offloading import Offloader
 
     gc.freeze()  # Or the collector would write to every object, and the two processes would stop sharing memory.
-    gc.enable()
     offloader = Offloader(django, _MOST_OFFLOADED)
     health.watch_second_process(offloader.is_up)
     parent_watch.end_with(parent)
