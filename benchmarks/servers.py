@@ -1,4 +1,4 @@
-"""The servers that benchmarks put load on. Each has one web worker, on a free loopback port."""
+"""The servers that benchmarks put load on, and their memory. Each has one web worker, on a free loopback port."""
 
 import json
 import os
@@ -7,18 +7,21 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import httpx
+import psutil
 
 from benchmarks import seeding
 from benchmarks.earlier import ROOT
 from benchmarks.seeding import document
 from tests.live import Live, free_port, wait_for
 
+ADMIN_LIST = "/admin/procedures_app/procedure/"
 _QUIET: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -40,6 +43,38 @@ def logged_in(live: Live) -> httpx.Client:
     login = {"username": live.printed("Login"), "password": live.printed("Password"), "csrfmiddlewaretoken": form[1]}
     admin.post("/admin/login/", data=login)
     return admin
+
+
+def publish(client: httpx.Client, name: str, **place: str) -> None:
+    created = client.post("/api/v1/library", json={"draft": document(0) | {"name": name}, **place}).raise_for_status()
+    client.post(f"/api/v1/library/{created.json()['id']}/publish", json={"revision": 1}).raise_for_status()
+
+
+def use_everything(live: Live, client: httpx.Client) -> str:
+    """Have the server load all that it loads on first use."""
+    calls = [{"tool": tool, "result": "ok"} for tool in ("get_order", "cancel_order")]
+    client.post("/api/v1/runs", json={"id": "r", "success": True, "request": "Cancel it", "tool_calls": calls})
+    began = time.monotonic()
+    wait_for(lambda: client.get("/api/v1/runs/r").json()["status"] != "pending", 1_800)
+    status, waited = client.get("/api/v1/runs/r").json()["status"], time.monotonic() - began
+    client.post("/api/v1/match", json={"request": "cancel"}).raise_for_status()
+    client.post("/graphql", json={"query": "{ index { prompt } }"}).raise_for_status()
+    ping, accept = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, "application/json, text/event-stream"
+    client.post("/mcp", json=ping, headers={"Accept": accept}).raise_for_status()
+    publish(client, "new")
+    logged_in(live).get(ADMIN_LIST).raise_for_status()
+    return f"a run was {status} after {waited:.0f} s"
+
+
+def megabytes(live: Live, kind: str = "pss") -> list[float]:
+    return [
+        getattr(each.memory_full_info(), kind) / 1e6 for each in [psutil.Process(live.process.pid), *live.children()]
+    ]
+
+
+def memory_of(live: Live) -> str:
+    pss, rss = megabytes(live), sum(megabytes(live, "rss"))
+    return f"{len(pss)} processes took {sum(pss):.0f} MB (PSS), {rss:.0f} MB (RSS, which counts shared pages in each)"
 
 
 @contextmanager

@@ -18,19 +18,27 @@ from functools import partial
 from statistics import median
 
 import httpx
-import psutil
 
 from benchmarks.earlier import ROOT, source_of
 from benchmarks.load import Rate, alternate, milliseconds, rate, with_range
-from benchmarks.seeding import document, words
-from benchmarks.servers import empty_view, logged_in, mlflow, ours
+from benchmarks.seeding import words
+from benchmarks.servers import (
+    ADMIN_LIST,
+    empty_view,
+    logged_in,
+    megabytes,
+    memory_of,
+    mlflow,
+    ours,
+    publish,
+    use_everything,
+)
 from tests.live import Live, wait_for
 
 _NAMES = [f"task-{number}" for number in range(500)]
 _RUNS = ROOT.parent / "shared/data/runs"
 _PROJECT = "shop"
 _COMPARED = ("fetch", "invoke", "MCP call")
-_LIST = "/admin/procedures_app/procedure/"
 
 
 def _agents_work(live: Live, token: str) -> dict[str, Callable[..., Rate]]:
@@ -47,15 +55,10 @@ def _agents_work(live: Live, token: str) -> dict[str, Callable[..., Rate]]:
     }
 
 
-def _publish(client: httpx.Client, name: str, **place: str) -> None:
-    created = client.post("/api/v1/library", json={"draft": document(0) | {"name": name}, **place}).raise_for_status()
-    client.post(f"/api/v1/library/{created.json()['id']}/publish", json={"revision": 1}).raise_for_status()
-
-
 def rates(program: str | None = None) -> None:
     """Each ratio is taken within a round, and given as its median and range over the rounds."""
     with ours(500) as (live, token), ExitStack() as others:
-        _publish(live.client(token), "of-the-project", project=_PROJECT)
+        publish(live.client(token), "of-the-project", project=_PROJECT)
         work, pairs = _agents_work(live, token), [("fetch", "empty view")]
         work["empty view"] = partial(rate, str(others.enter_context(empty_view()).base_url), ["/"])
         if program:
@@ -81,7 +84,7 @@ def rates(program: str | None = None) -> None:
 def against(commit: str) -> None:
     """Check that a change has slowed nothing and takes no more memory. On a busy machine, go by the CPU time."""
     with source_of(commit) as source, ours(500) as now, ours(500, source) as then:
-        _publish(now[0].client(now[1]), "of-the-project", project=_PROJECT)
+        publish(now[0].client(now[1]), "of-the-project", project=_PROJECT)
         servers = [(live, token, _agents_work(live, token)) for live, token in (now, then)]
         for name in _COMPARED:
             rounds = [[_rate_and_cpu(live, work[name]) for live, _, work in servers] for _ in range(7)][1:]
@@ -94,9 +97,9 @@ def against(commit: str) -> None:
             live.serve()
             for name in _COMPARED:
                 work[name](seconds=3)
-            after_load = _megabytes(live)
-            _use_everything(live, live.client(token))
-            sizes.append((after_load, _megabytes(live)))
+            after_load = megabytes(live)
+            use_everything(live, live.client(token))
+            sizes.append((after_load, megabytes(live)))
             live.stop()
     for when, new, old in zip(("that load", "a use of every part"), *sizes, strict=True):
         print(f"Memory after {when}: {sum(new) / sum(old):.2f} ({sum(new):.0f} MB against {sum(old):.0f} MB, PSS)")
@@ -121,38 +124,11 @@ def memory() -> None:
         for run in runs:
             client.post("/api/v1/runs", content=run).raise_for_status()
         wait_for(lambda: client.get("/health").json()["backlog"]["jobs"] == 0, 300)
-        print(f"After learning from {len(runs)} public runs, {_memory_of(live)}")
+        print(f"After learning from {len(runs)} public runs, {memory_of(live)}")
 
 
 def _memory_after_use(live: Live, client: httpx.Client) -> str:
-    return f"{_use_everything(live, client)}. Then {_memory_of(live)}"
-
-
-def _use_everything(live: Live, client: httpx.Client) -> str:
-    """Have the server load all that it loads on first use."""
-    calls = [{"tool": tool, "result": "ok"} for tool in ("get_order", "cancel_order")]
-    client.post("/api/v1/runs", json={"id": "r", "success": True, "request": "Cancel it", "tool_calls": calls})
-    began = time.monotonic()
-    wait_for(lambda: client.get("/api/v1/runs/r").json()["status"] != "pending", 1_800)
-    status, waited = client.get("/api/v1/runs/r").json()["status"], time.monotonic() - began
-    client.post("/api/v1/match", json={"request": "cancel"}).raise_for_status()
-    client.post("/graphql", json={"query": "{ index { prompt } }"}).raise_for_status()
-    ping, accept = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}, "application/json, text/event-stream"
-    client.post("/mcp", json=ping, headers={"Accept": accept}).raise_for_status()
-    _publish(client, "new")
-    logged_in(live).get(_LIST).raise_for_status()
-    return f"a run was {status} after {waited:.0f} s"
-
-
-def _megabytes(live: Live, kind: str = "pss") -> list[float]:
-    return [
-        getattr(each.memory_full_info(), kind) / 1e6 for each in [psutil.Process(live.process.pid), *live.children()]
-    ]
-
-
-def _memory_of(live: Live) -> str:
-    pss, rss = _megabytes(live), sum(_megabytes(live, "rss"))
-    return f"{len(pss)} processes took {sum(pss):.0f} MB (PSS), {rss:.0f} MB (RSS, which counts shared pages in each)"
+    return f"{use_everything(live, client)}. Then {memory_of(live)}"
 
 
 def _work(live: Live, token: str, size: int) -> dict[str, Callable[[], float]]:
@@ -179,9 +155,9 @@ def _work(live: Live, token: str, size: int) -> dict[str, Callable[[], float]]:
         "304": unchanged,
         "match": lambda: milliseconds(match, requests),
         "match after a publish": lambda: median(map(after_publishing, requests[:3])),
-        "admin list": lambda: milliseconds(admin.get, [_LIST] * 3),
-        "admin list by uses": lambda: milliseconds(admin.get, [f"{_LIST}?o=-5"] * 3),
-        "admin search": lambda: milliseconds(admin.get, [f"{_LIST}?q=task-7"] * 3),
+        "admin list": lambda: milliseconds(admin.get, [ADMIN_LIST] * 3),
+        "admin list by uses": lambda: milliseconds(admin.get, [f"{ADMIN_LIST}?o=-5"] * 3),
+        "admin search": lambda: milliseconds(admin.get, [f"{ADMIN_LIST}?q=task-7"] * 3),
     }
 
 
