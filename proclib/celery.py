@@ -55,7 +55,7 @@ def _start_threads(sender: WorkController, **_: Any) -> None:
 def _waiting_worker() -> WorkController:
     waiting = Celery("proclib", set_as_current=False, fixups=[])  # An app has one choice of queues.
     waiting.conf.update(_SETTINGS, worker_pool="threads", worker_concurrency=_MOST_THREADS)
-    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    alone: dict[str, Any] = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
     # A process has one event loop, which is the main queue's.
     return WorkController(waiting, queues=[broker.waiting_queue()], use_eventloop=False, **alone)
 
