@@ -6,7 +6,7 @@ again whatever was lost.
 """
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -60,6 +60,11 @@ def hold(kind: str, subject: int) -> None:
 def due() -> QuerySet[Job]:
     now = timezone.now()
     return Job.objects.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now, is_given_up=False)
+
+
+def queued(kind: str, subjects: Collection[int]) -> set[int]:
+    """Return those of these subjects whose job is still to be done, or is being done."""
+    return set(Job.objects.filter(kind=kind, subject__in=subjects, is_given_up=False).values_list("subject", flat=True))
 
 
 def are_waiting(team_id: int, kind: str) -> bool:

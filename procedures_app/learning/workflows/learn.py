@@ -47,8 +47,10 @@ def learn_from_runs(run_pks: Iterable[int], *, in_place: bool = False) -> list[i
             if pk in observed:
                 observed[pk].is_outdated = True
         refresh_drafts(record(cohort.team_id, partial(_changes, cohort, observed, boilerplate_of, in_place=in_place)))
-        if stored := to_reread.difference(observed):
-            jobs.enqueue_many(cohort.team_id, "relearn", stored)
+        stored = to_reread.difference(observed)
+        if in_place:  # Another worker may be reading them again now, and it sees the same boilerplate.
+            stored -= jobs.queued("relearn", stored)
+        jobs.enqueue_many(cohort.team_id, "relearn", stored)
         _queue_what_follows(cohort, observed)
     return sorted(left)
 

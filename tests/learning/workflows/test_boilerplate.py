@@ -1,9 +1,10 @@
 import pytest
 
 from orgchart.actor import operator
-from procedures_app import tasks
+from procedures_app import jobs, tasks
 from procedures_app.core.transcripts.reading import read_report
-from procedures_app.models import Evidence, Procedure
+from procedures_app.learning.workflows.relearn import reread_runs
+from procedures_app.models import Evidence, Job, Procedure
 from procedures_app.runs.intake import report_run
 from tests.cast import run
 
@@ -40,3 +41,12 @@ def test_text_that_stands_in_many_runs_of_the_same_work_is_the_request(team):
     asked = "Renew the permit of this account, and keep the same plan as it had in the last year. It is the {} one."
     runs = [run(thing, ["get_account", "renew_permit"], request=asked.format(thing)) for thing in THINGS]
     assert "keep the same plan" in learned(team, runs)
+
+
+def test_two_workers_that_read_runs_again_do_not_queue_each_others(team, learn):
+    *earlier, _ = [learn(task(thing, PREAMBLE.format(thing))) for thing in THINGS[:5]]
+    assert sorted(Job.objects.filter(kind="relearn").values_list("subject", flat=True)) == [each.pk for each in earlier]
+    in_other_hands = jobs.claim(Job.objects.get(kind="relearn", subject=earlier[0].pk).pk)
+    reread_runs([earlier[1].pk])
+    jobs.finish(in_other_hands)
+    assert not Job.objects.filter(pk=in_other_hands.pk).exists()
