@@ -3,16 +3,15 @@
 import gc
 import multiprocessing
 import os
-import pickle
 import signal
 import threading
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
-from typing import TypeVar, TypeVarTuple
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 _Key = TypeVar("_Key")
 _Result = TypeVar("_Result")
@@ -20,10 +19,17 @@ _Arguments = TypeVarTuple("_Arguments")
 
 _MOST_PROCESSES = 8  # The command itself, which does all the storing, cannot keep more of them busy.
 _CALLS_AHEAD = 4  # For each process. It bounds the runs that are in memory at once.
-_MOST_KEPT = 2_000
 _ALLOCATIONS_PER_COLLECTION = 50_000  # At Python's 700, the garbage collector goes through each parsed run many times.
 _pool: ContextVar[ProcessPoolExecutor | None] = ContextVar("pool", default=None)
-_kept: defaultdict[Hashable, dict[int, bytes]] = defaultdict(dict)  # By function, then by the hash of its arguments.
+_made: ContextVar[Iterable["Made"]] = ContextVar("made", default=())
+
+
+class Made(NamedTuple):
+    """A call that was made before `results` was asked for it, since it was cheaper along with other work."""
+
+    function: object
+    arguments: tuple[Any, ...]
+    result: Any
 
 
 def results(
@@ -47,9 +53,9 @@ def results(
 
     for key, arguments in calls:
         future: Future[_Result] | None = None
-        if _kept[function] and (kept := _kept[function].pop(hash(arguments), None)):
+        if known := next((each for each in _made.get() if each[:2] == (function, arguments)), None):
             future = Future()
-            future.set_result(pickle.loads(kept))
+            future.set_result(known.result)
         elif pool:
             with suppress(BrokenExecutor):
                 future = pool.submit(function, *arguments)
@@ -60,10 +66,18 @@ def results(
         yield oldest()
 
 
-def keep(function: Callable[[*_Arguments], _Result], arguments: tuple[*_Arguments], result: _Result) -> None:
-    """Spare `results` a call that it will be asked for, and that was cheaper to make along with other work."""
-    if len(_kept[function]) < _MOST_KEPT:
-        _kept[function][hash(arguments)] = pickle.dumps(result)
+def made(function: Callable[[*_Arguments], object], *arguments: *_Arguments) -> Made:
+    return Made(function, arguments, function(*arguments))
+
+
+@contextmanager
+def knowing(calls: Iterable[Made]) -> Iterator[None]:
+    """Spare `results` these few calls."""
+    token = _made.set(calls)
+    try:
+        yield
+    finally:
+        _made.reset(token)
 
 
 @contextmanager

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 
 from orgchart.errors import Refusal
 from procedures_app.core import limits
+from procedures_app.core.search.terms import terms_of_run
 from procedures_app.core.transcripts.origin.on_disk import with_what_git_knows
 from procedures_app.core.transcripts.reading import read_report
 from procedures_app.core.transcripts.splitting import described_formats, joined, sorted_values
 from procedures_app.core.transcripts.transcript import Report
 from procedures_app.core.validation import read_json
 from procedures_app.learning.guides.signs import signs_to_store
+from procedures_app.parallel import Made, made
 from procedures_app.runs.contents import Contents, contents_of
 from proclib.client.run_files.finding import FileRun, find_runs
 from proclib.client.run_files.values import Parser
@@ -22,7 +24,7 @@ from proclib.client.run_files.wanted import Wanted
 class ReadRun(NamedTuple):
     report: Report
     contents: Contents | None  # None for a run that is stored already, of which only the new part need be redacted.
-    signs: dict[str, Any] | None
+    ahead: list[Made]  # What its jobs will ask for.
 
 
 def read_run_files(
@@ -41,7 +43,7 @@ def sizes_of_files(paths: list[Path]) -> dict[str, int]:
     return sizes
 
 
-def read_run(found: FileRun, defaults: dict[str, Any], stored_ids: frozenset[str]) -> ReadRun | str:
+def read_run(found: FileRun, team_id: int, defaults: dict[str, Any], stored_ids: frozenset[str]) -> ReadRun | str:
     """Do the slow part of taking a run in, which needs no database. Return the result, or why the run is refused."""
     if found.problem:
         return found.problem
@@ -51,10 +53,11 @@ def read_run(found: FileRun, defaults: dict[str, Any], stored_ids: frozenset[str
         contents = None if report.id in stored_ids else contents_of(report.transcript)
     except Refusal as refusal:
         return refusal.message
-    signs = None
-    with suppress(Exception):  # The run's job will meet the same error, and report it.
-        signs = signs_to_store(contents.text, 0) if contents else None  # Now, while its commands are still parsed.
-    return ReadRun(report, contents, signs)
+    ahead = []
+    if contents:  # Now, while the run's commands are still parsed.
+        with suppress(Exception):  # The run's job will meet the same error, and report it.
+            ahead = [made(signs_to_store, contents.text, 0), made(terms_of_run, team_id, contents.text)]
+    return ReadRun(report, contents, ahead)
 
 
 class _OwnReaders:

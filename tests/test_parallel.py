@@ -42,6 +42,7 @@ def test_a_process_outlives_ctrl_c_and_the_work_of_one_that_is_killed_is_done_he
     assert found[-1] == os.getpid() and len(found) == 20
 
 
-def test_a_kept_result_spares_one_call_with_the_same_arguments():
-    parallel.keep(str.upper, ("a",), "kept")
-    assert list(parallel.results(str.upper, enumerate([("b",), ("a",), ("a",)]))) == [(0, "B"), (1, "kept"), (2, "A")]
+def test_a_call_that_is_known_is_not_made_again():
+    with parallel.knowing([parallel.Made(str.upper, ("a",), "known"), parallel.made(str.title, "b")]):
+        assert list(parallel.results(str.upper, enumerate([("b",), ("a",)]))) == [(0, "B"), (1, "known")]
+    assert list(parallel.results(str.upper, [(0, ("a",))])) == [(0, "A")]

@@ -26,7 +26,7 @@ def work_through(team_id: int, title: str, kind: str, runs: AbstractSet[int]) ->
         return runs & set(jobs.filter(kind=kind).values_list("subject", flat=True))
 
     total = len(waiting())
-    with tqdm(desc=title, total=total, unit=" runs", mininterval=0.5) as bar:
+    with tqdm(desc=title, total=total, unit=" runs", mininterval=0.5, disable=not total) as bar:
 
         def count(job: Job) -> None:
             if job.kind == kind and job.subject in runs and bar.n < total:

@@ -8,7 +8,7 @@ from tqdm import tqdm
 from orgchart.actor import Actor
 from orgchart.errors import Invalid, Overloaded, Refusal
 from procedures_app import parallel, tasks, visibility
-from procedures_app.learning.guides.signs import signs_to_store
+from procedures_app.job_kinds import KINDS
 from procedures_app.management.progress import FOR_THE_WORKER
 from procedures_app.models import Run
 from procedures_app.runs.intake import report_run
@@ -16,6 +16,9 @@ from proclib.client.run_files.left_out import LeftOut
 from proclib.run_files import ReadRun, read_run, read_run_files
 
 MUCH_TO_READ = 5_000_000  # Bytes. Less is read in a few seconds, and each process takes one to start.
+# Their slow part is done as each run is read, so storing it can go on while the next runs are.
+_DONE_WHILE_READING = {"guide", "index"}
+_CALLS_HELD = 40
 _STORED_IDS = 2_000  # The latest go with each run to its process. An older run is only read at more cost.
 
 
@@ -24,12 +27,13 @@ def take_in(
 ) -> tuple[set[int], int]:
     """Return the keys of the runs, and how many of them are new."""
     stored_ids = frozenset(visibility.curated_runs(actor).values_list("run_id", flat=True)[:_STORED_IDS])
-    defaults = {"default_success": success or None}
-    calls = ((found.place, (found, defaults, stored_ids)) for found in read_run_files(paths, left_out.file))
+    given = actor.team_id, {"default_success": success or None}, stored_ids
+    calls = ((found.place, (found, *given)) for found in read_run_files(paths, left_out.file))
     starts, total = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False)), sum(sizes.values())
     is_hidden = False if total > MUCH_TO_READ else None  # With None, only a terminal shows it.
     runs: set[int] = set()
     new = 0
+    ahead: list[parallel.Made] = []
     bar = tqdm(desc="Reading", total=total, unit="B", unit_scale=True, miniters=0, disable=is_hidden, leave=False)
     with bar:
         for place, found in parallel.results(read_run, calls):
@@ -40,22 +44,31 @@ def take_in(
             else:
                 runs.add(run.pk)
                 new += is_new
+                ahead += found.ahead if isinstance(found, ReadRun) else []
+            if len(ahead) >= _CALLS_HELD:
+                _do_jobs(actor.team_id, ahead)
             bar.set_postfix_str(f"{len(runs):,} runs", refresh=False)
             bar.update(max(0, starts.get(place.rpartition(":")[0], 0) - bar.n))
+    if ahead:
+        _do_jobs(actor.team_id, ahead)
     return runs, new
+
+
+def _do_jobs(team_id: int, ahead: list[parallel.Made]) -> None:
+    with parallel.knowing(ahead):
+        tasks.run_due_jobs(team_id, leave=KINDS.keys() - _DONE_WHILE_READING)
+    ahead.clear()
 
 
 def _store(actor: Actor, place: str, found: ReadRun | str, left_out: LeftOut, *, infer: bool) -> tuple[Run, bool]:
     if isinstance(found, str):
         raise Invalid(found)
-    report, contents, signs = found
+    report, contents, _ = found
     report.infer |= infer
     try:
         run, is_new = report_run(actor, report, contents=contents)
     except Overloaded:
         tasks.run_due_jobs(actor.team_id, leave=FOR_THE_WORKER)
         run, is_new = report_run(actor, report, contents=contents)
-    if is_new and contents and signs is not None:
-        parallel.keep(signs_to_store, (contents.text, 0), signs)
     left_out.run(place, report.transcript.unread)
     return run, is_new
