@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from orgchart.errors import Refusal
 from procedures_app.core import limits
-from procedures_app.core.search.terms import terms_of_run
 from procedures_app.core.transcripts.origin.on_disk import with_what_git_knows
 from procedures_app.core.transcripts.reading import read_report
 from procedures_app.core.transcripts.splitting import described_formats, joined, sorted_values
@@ -43,7 +42,7 @@ def sizes_of_files(paths: list[Path]) -> dict[str, int]:
     return sizes
 
 
-def read_run(found: FileRun, team_id: int, defaults: dict[str, Any], stored_ids: frozenset[str]) -> ReadRun | str:
+def read_run(found: FileRun, defaults: dict[str, Any], stored_ids: frozenset[str]) -> ReadRun | str:
     """Do the slow part of taking a run in, which needs no database. Return the result, or why the run is refused."""
     if found.problem:
         return found.problem
@@ -56,7 +55,7 @@ def read_run(found: FileRun, team_id: int, defaults: dict[str, Any], stored_ids:
     ahead = []
     if contents:  # Now, while the run's commands are still parsed.
         with suppress(Exception):  # The run's job will meet the same error, and report it.
-            ahead = [made(signs_to_store, contents.text, 0), made(terms_of_run, team_id, contents.text)]
+            ahead = [made(signs_to_store, contents.text, 0)]
     return ReadRun(report, contents, ahead)
 
 

@@ -6,16 +6,15 @@ from collections.abc import Set as AbstractSet
 from tqdm import tqdm
 
 from procedures_app import tasks
-from procedures_app.core.search.terms import terms_of_run
 from procedures_app.job_kinds import GATHERED_KINDS
 from procedures_app.learning.guides.signs import signs_to_store
 from procedures_app.learning.workflows.findings import findings_in
 from procedures_app.models import Job
 
-FOR_THE_WORKER = ("embed_requests",)  # It is slow, and only a running server uses its results.
+FOR_THE_WORKER = ("embed_requests", "index")  # They are slow, and only a running server uses their results.
 _AFTERWARDS = ("regroup", "routines", "draft", "guide", *GATHERED_KINDS)
 # What the jobs give to `parallel.results`.
-SLOW_MODULES = [each.__module__ for each in (findings_in, signs_to_store, terms_of_run)]
+SLOW_MODULES = [each.__module__ for each in (findings_in, signs_to_store)]
 
 
 def work_through(team_id: int, title: str, kind: str, runs: AbstractSet[int]) -> None:

@@ -16,9 +16,9 @@ from proclib.client.run_files.left_out import LeftOut
 from proclib.run_files import ReadRun, read_run, read_run_files
 
 MUCH_TO_READ = 5_000_000  # Bytes. Less is read in a few seconds, and each process takes one to start.
-# Their slow part is done as each run is read, so storing it can go on while the next runs are.
-_DONE_WHILE_READING = {"guide", "index"}
-_CALLS_HELD = 40
+# Its slow part is done as each run is read, so storing it can go on while the next runs are.
+_DONE_WHILE_READING = {"guide"}
+_CALLS_HELD = 20
 _STORED_IDS = 2_000  # The latest go with each run to its process. An older run is only read at more cost.
 
 
@@ -27,7 +27,7 @@ def take_in(
 ) -> tuple[set[int], int]:
     """Return the keys of the runs, and how many of them are new."""
     stored_ids = frozenset(visibility.curated_runs(actor).values_list("run_id", flat=True)[:_STORED_IDS])
-    given = actor.team_id, {"default_success": success or None}, stored_ids
+    given = {"default_success": success or None}, stored_ids
     calls = ((found.place, (found, *given)) for found in read_run_files(paths, left_out.file))
     starts, total = dict(zip(sizes, accumulate(sizes.values(), initial=0), strict=False)), sum(sizes.values())
     is_hidden = False if total > MUCH_TO_READ else None  # With None, only a terminal shows it.

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from orgchart.teams import create_team
 from procedures_app import parallel
 from procedures_app.core import limits
-from procedures_app.models import Evidence, Job, Procedure, Run, RunLessons, RunTerms
+from procedures_app.models import Evidence, Job, Procedure, Run, RunLessons
 from proclib import run_files
 from tests.cast import run
 from tests.commands.calling import proclib
@@ -109,7 +109,6 @@ def test_several_processes_learn_and_refuse_just_what_one_does(db, file_of, monk
             list(Evidence.objects.filter(team=team).order_by("pk").values_list("signature", "facts")),
             list(RunLessons.objects.filter(content__run__in=runs).order_by("pk").values_list("signs")),
             [(each.name, each.draft) for each in Procedure.objects.filter(team=team).order_by("pk")],
-            RunTerms.objects.filter(content__run__in=runs).count(),
         )
 
     alone = learned("one")
@@ -119,7 +118,7 @@ def test_several_processes_learn_and_refuse_just_what_one_does(db, file_of, monk
     assert all(alone) and learned("two") == alone
 
 
-def test_requests_are_left_for_the_worker_to_embed(team, file_of, monkeypatch):
+def test_embedding_and_indexing_are_left_for_the_worker(team, file_of, monkeypatch):
     monkeypatch.setattr("procedures_app.embeddings.configured", object)
     proclib("learn", file_of(run("a")))
-    assert list(Job.objects.values_list("kind", "attempts")) == [("embed_requests", 0)]
+    assert sorted(Job.objects.values_list("kind", "attempts")) == [("embed_requests", 0), ("index", 0)]

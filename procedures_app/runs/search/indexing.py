@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from orgchart.batches import batches
-from procedures_app import jobs, parallel
+from procedures_app import jobs
 from procedures_app.core.search.terms import terms_of_run
 from procedures_app.models import Job, RunContent, RunTerms
 from procedures_app.runs.search.compacting import queue_compacting
@@ -50,8 +50,8 @@ def index_runs(run_pks: list[int]) -> list[int]:
     deadline = time.monotonic() + _SECONDS_PER_BATCH
     run_pks = sorted(run_pks)
     found: dict[int, tuple[str, str]] = {}
-    for (team_id, run_pk, text), terms in parallel.results(terms_of_run, _to_index(run_pks)):
-        found[run_pk] = text, terms
+    for team_id, run_pk, text in _to_index(run_pks):
+        found[run_pk] = text, terms_of_run(team_id, text)
         if sum(len(text) for text, _ in found.values()) >= _CHARACTERS_PER_TRANSACTION:
             _store(team_id, found)
             found = {}
@@ -71,11 +71,10 @@ def rows_for(run_pk: int, terms: str) -> list[RunTerms]:
     return [RunTerms(id=first + number, content_id=run_pk, terms=row) for number, row in rows.items()]
 
 
-def _to_index(run_pks: list[int]) -> Iterator[tuple[tuple[int, int, str], tuple[int, str]]]:
+def _to_index(run_pks: list[int]) -> Iterator[tuple[int, int, str]]:
     for batch in batches(run_pks, _READ_AT_A_TIME):
         contents = RunContent.objects.filter(pk__in=batch).order_by("pk")
-        for team_id, run_pk, text in contents.values_list("run__team", "pk", "text"):
-            yield (team_id, run_pk, text), (team_id, text)
+        yield from contents.values_list("run__team", "pk", "text")
 
 
 @transaction.atomic
