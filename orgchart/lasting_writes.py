@@ -71,7 +71,7 @@ class LastingWrites(DeferredWrites[_Item]):
                 connection.close()
 
     def _write_if_free(self, path: Path) -> None:
-        with path.open("rb") as file:
+        with path.open("r+b") as file:  # NFS locks a file only if it is open for writing.
             # An empty file is one that its process is about to lock.
             if not path.stat().st_size or not locks.lock(file, locks.LOCK_EX | locks.LOCK_NB):
                 return

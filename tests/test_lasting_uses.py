@@ -1,5 +1,6 @@
 """Uses wait in a file until they are written. A killed process leaves its file behind, with no lock on it."""
 
+import fcntl
 import shutil
 from datetime import timedelta
 
@@ -9,7 +10,9 @@ from django.utils import timezone
 
 from orgchart.lasting_writes import LastingWrites
 from procedures_app import uses
+from procedures_app.erasing.runs import erase_runs
 from procedures_app.models import Run, Use, UseTotals
+from procedures_app.runs.erased_people import is_stand_in
 from tests.cast import published, run
 
 
@@ -92,3 +95,22 @@ def test_a_file_that_is_found_late_adds_no_use_that_was_recovered_from_its_run(s
     batch.flush()
     assert stored() == (["shown", "unreported"], 2)
     assert UseTotals.objects.get().last_used_at == shown.received_at
+
+
+def test_a_file_is_written_where_an_exclusive_lock_needs_write_access_as_on_nfs(start, invoke, monkeypatch):
+    monkeypatch.setattr("fcntl.flock", fcntl.lockf)
+    batch = start()
+    invoke("a")
+    batch.flush()
+    assert stored() == (["a"], 1)
+
+
+def test_the_uses_of_a_dead_process_do_not_bring_back_an_erased_address(start, owner, api, monkeypatch):
+    published(owner)
+    dead = start()
+    api("use", person="ann@example.com").post("/procedures/refund-order/invoke", {"run_id": "a"})
+    dead._file.close()
+    monkeypatch.setattr(uses, "flush", start().flush)
+    erase_runs(owner, person="ann@example.com")
+    uses.flush()
+    assert is_stand_in(Use.objects.get().person)

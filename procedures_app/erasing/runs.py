@@ -10,7 +10,7 @@ from orgchart.batches import batches
 from orgchart.emails import clean_email
 from orgchart.errors import Conflict, Invalid
 from orgchart.text import check_text
-from procedures_app import visibility
+from procedures_app import uses, visibility
 from procedures_app.core.documents.scrubbing import Scrubber
 from procedures_app.core.transcripts.fingerprint import digest
 from procedures_app.disk import overwrite_old_pages
@@ -65,6 +65,7 @@ def erase_runs(
     if previewed not in (None, erasure.preview):
         problem = f"The runs have changed since the preview: {len(run_pks):,} match now. Nothing was erased."
         raise Conflict(f"{problem} Preview again.", code="stale_preview")
+    uses.flush()  # Those that a killed web process left would bring the address back.
     _erase(actor, run_pks)
     evidence = evidence_holding(actor.team_id, scrubber) if scrubber else []
     spans = TraceSpan.objects.filter(trace__team_id=actor.team_id).values_list("trace", "text")
