@@ -8,6 +8,7 @@ from procedures_app.core.documents.scrubbing import MARK, Scrubber
 from procedures_app.core.privacy.redaction import REDACTED
 from procedures_app.core.transcripts.transcript import Transcript
 
+_PURGES = re.compile(f"((?:{re.escape(MARK)})+)")
 _MARKS = re.compile(f"((?:{re.escape(MARK)}|{re.escape(REDACTED)})+)")
 
 
@@ -33,12 +34,14 @@ def purged_from(stored: Any, sent: Any) -> Iterator[str]:
         for pair in zip(stored, sent, strict=False):
             yield from purged_from(*pair)
     elif isinstance(stored, str) and MARK in stored and isinstance(sent, str | int | float):
-        yield from (piece for piece in _under_the_marks(stored, str(sent)) if piece != REDACTED)
+        # Where both are redacted alike, that shows best where a purged text ends.
+        pieces = _under_the_marks(stored, str(sent), _PURGES) or _under_the_marks(stored, str(sent), _MARKS)
+        yield from (piece for piece in pieces if piece != REDACTED)
 
 
-def _under_the_marks(stored: str, sent: str) -> list[str]:
+def _under_the_marks(stored: str, sent: str, pattern: re.Pattern[str]) -> list[str]:
     """Return nothing unless the two texts are the same around the marks. After a rewind, they may not be."""
-    first, *rest = _MARKS.split(stored)
+    first, *rest = pattern.split(stored)
     pieces, at = [], len(first)
     for number in range(0, len(rest), 2):
         marks, after = rest[number : number + 2]

@@ -88,3 +88,12 @@ def test_a_session_that_a_release_stored_is_continued_though_it_reads_otherwise_
         send(owner, session("a", commands=[BARE] * (stored["calls"] - 1)))
     send(owner, session("a", commands=[BARE] * stored["calls"]))
     assert len(Run.objects.get().transcript().tool_calls) == stored["calls"]
+
+
+def test_no_word_of_a_scrubbed_phrase_comes_back_from_beside_a_redacted_secret(owner):
+    commands = [LOGIN, ("cat door", "zorblax quuxly marmalade77"), ("cat again", "it is zorblax quuxly")]
+    send(owner, grown(*commands[:2]))
+    scrub(replace(owner, is_superuser=True), "zorblax quuxly", "A door code.")
+    send(owner, grown(*commands))
+    results = [call.result for call in Run.objects.get().transcript().tool_calls[-2:]]
+    assert results == ["[purged] [REDACTED]", "it is [purged]"]
