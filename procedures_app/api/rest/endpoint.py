@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from orgchart.actor import Actor
-from procedures_app.api.access import actor_of
+from procedures_app.api.access import actor_of, as_refusal, refusal_response
 from procedures_app.api.rest.content import JsonByDefault
 from procedures_app.api.rest.pagination import Pagination
 from procedures_app.core.validation import load_json, parse
@@ -61,7 +61,9 @@ class DirectEndpoint(Endpoint):
             self.actor.require(*self.needs)
             return _private(getattr(self, method)(request, **kwargs))
         except Exception as error:
-            return _private(self.handle_exception(error))
+            if (refusal := as_refusal(error)) is None:
+                raise
+            return _private(refusal_response(refusal))
 
     def body(self, shape: type[_Shape]) -> _Shape:
         return parse(shape, load_json(self.request.body or b"{}"))

@@ -169,3 +169,10 @@ def test_a_body_is_json_whatever_its_label_and_no_body_is_an_empty_object(owner,
     assert post("/api/v1/match", "").json()["error"]["fields"] == {"request": ["This is required."]}
     assert post("/api/v1/runs", "").json() == caller.client.post("/api/v1/runs", {}, "application/json").json()
     assert post(address, "").status_code == 200
+
+
+def test_with_debug_on_a_fault_in_a_direct_route_is_shown_as_itself(api, settings, monkeypatch):
+    settings.DEBUG = True
+    monkeypatch.setattr("procedures_app.api.rest.agents.index_for", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        api().get("/index")
