@@ -42,6 +42,8 @@ def main() -> None:
     parser.add_argument("--only", choices=PROJECTS)
     parser.add_argument("--lines", action="store_true", help="Print the lessons too.")
     options = parser.parse_args()
+    if not DATA.is_dir():
+        parser.error(f"There is no folder {DATA}. docs/benchmarks.md names the public data that belongs in it.")
     for project in [options.only] if options.only else PROJECTS:
         lessons = lessons_of(project)
         in_guide = [each for each in lessons if not each.left_out]

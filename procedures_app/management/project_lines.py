@@ -28,6 +28,8 @@ def project_lines(actor: Actor, stored: QuerySet[Run], runs: set[int]) -> Iterat
             yield from _guide_lines(guides.filter(project=project)) or ["  No guide yet: its runs show no lesson."]
     if None in counts and (lines := _guide_lines(guides.filter(project=None, agent=actor.agent_id))):
         yield from [f"No project: {_runs(counts[None], copies[None])}", *lines]
+    if len(counts.keys() - {None}) > 1:
+        yield "If two of these projects are one repository, merge them on the admin's Projects page."
     if guides.exists():
         yield "To read a guide, start `proclib serve` and open its address."
 

@@ -45,7 +45,7 @@ class LeftOut:
             yield from _some(list(map(str, paths)))
         if self._parts:
             kinds = ", ".join(f"{kind} ({count:,})" for kind, count in self._parts.most_common())
-            yield f"Runs with parts that were not read: {len(self._places):,}. Unknown: {kinds}."
+            yield f"Runs with parts that were not read: {len(self._places):,}. Unknown: {kinds}. The rest was kept."
             yield from _some(self._places)
 
     def _turn_to(self, place: str) -> None:

@@ -21,7 +21,10 @@ class AgentWriter(Writer):
     def __init__(self, model: str | None = None) -> None:
         found = shutil.which(self.program)
         if not found:
-            raise WriterUnusable(f"{self.title} is not installed: there is no program {self.program!r} on the PATH.")
+            raise WriterUnusable(
+                f"{self.title} is not installed: there is no program {self.program!r} on the PATH. "
+                "Name another writer, or run `learn` without --writer to make drafts with no model."
+            )
         self.path = str(Path(found).absolute())
         self.model_option = [f"--model={model}"] if model else []
 

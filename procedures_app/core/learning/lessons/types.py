@@ -115,14 +115,14 @@ class Citation(NamedTuple):
 
 
 class FoundLesson(NamedTuple):
-    kind: Literal["fix", "rule"]
+    kind: Literal["fix", "rule"]  # A fix goes under the guide's Pitfalls, and anything else under its Rules.
     text: str  # One line of the guide.
     keys: frozenset[str]  # Hashes. Lessons that share one are the same lesson, found at different times.
     runs: frozenset[int]
     citations: list[Citation]
     left_out: str = ""  # Why it does not belong in the guide, unless a curator puts it in.
     warning: str = ""  # For the reviewer, such as that it bypasses a check.
-    strength: float = 0
+    strength: float = 0  # The strongest go in the guide first. An outright rule that was said once has about 3.
 
 
 def lesson_key(*parts: str) -> str:

@@ -51,7 +51,10 @@ def test_a_failure_that_a_pipe_hid_is_a_failure():
 
 
 def test_an_error_that_a_command_only_shows_is_no_failure():
-    assert lessons([run(ran("cat ci.log | tail", "sh -c: vitest: command not found"), ran("pnpm install"))] * 3) == []
+    assert (
+        lessons([run(ran("cat ci.log | tail", "sh -c: vitest: command not found"), ran("pnpm install"))] * 3, "fix")
+        == []
+    )
 
 
 def test_errors_of_one_cause_and_one_cure_are_one_fix():
@@ -84,12 +87,12 @@ def test_a_module_that_the_runs_own_script_lacks_is_no_fix():
         edited("repro.py"),
         ran("python repro.py"),
     ]
-    assert lessons([run(*calls)] * 5) == []
+    assert lessons([run(*calls)] * 5, "fix") == []
 
 
 def test_an_error_of_the_agents_own_tool_is_no_fix():
     refused = edited().model_copy(update={"error": "File has not been read yet. Permission denied until you read it."})
-    assert lessons([run(refused, read("src/app.py", "a = 1"), edited())] * 5) == []
+    assert lessons([run(refused, read("src/app.py", "a = 1"), edited())] * 5, "fix") == []
 
 
 def test_a_chain_blames_the_command_that_failed():
