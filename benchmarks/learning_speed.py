@@ -52,7 +52,8 @@ def learn(source: Path, paths: list[Path], team: str = "") -> Cost:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
-                time.sleep(0.1)
+            with suppress(psutil.TimeoutExpired):
+                process.wait(1)  # Measuring more often would take a noticeable share of the cores.
         wall = time.perf_counter() - start
         output.seek(0)
         said = output.read()

@@ -113,7 +113,8 @@ def report_run(
             run.self_reported = self_reported
         if report.confidence is not None:
             run.confidence = report.confidence
-        content = RunContent(run=run, text=contents.text, request=contents.request, stored_at=timezone.now())
+        # Given the run itself, the two would hold each other, and the text, until a rare full garbage collection.
+        content = RunContent(run_id=run.pk, text=contents.text, request=contents.request, stored_at=timezone.now())
         if not run.is_erased:
             content.save(force_insert=is_new)
             queue_indexing(run.team_id, run.pk)
@@ -181,7 +182,7 @@ def _is_a_later_turn(joining: Joining | None) -> bool:
 
 def _labels_not_rewound(run: Run, transcript: Transcript) -> dict[str, bool]:
     """Return the episode labels that survive a rewind. Past the rewind, different work may start at the same call."""
-    stored = run.transcript()
+    stored = Run.objects.get(pk=run.pk).transcript()  # Not through `run`, which would keep the earlier text.
     if stored is None:
         return dict(run.episode_labels or {})
     pairs = zip(stored.tool_calls, transcript.tool_calls, strict=False)
