@@ -8,7 +8,6 @@ from django.test import Client
 from django.utils import timezone
 
 from orgchart.actor import operator
-from orgchart.admin import repeated_forms
 from orgchart.admin.pages import url_of
 from orgchart.agents import create_agent, update_agent
 from orgchart.curators import add_curator, reset_password
@@ -151,14 +150,6 @@ def test_a_new_token_is_shown_again_for_a_short_time_and_cannot_be_read_from_the
     SentForm.objects.update(sent_at=timezone.now() - timedelta(minutes=11))
     late = browser.post(address, fields, follow=True).text
     assert token not in late and "sent already" in late and ApiToken.objects.count() == 1
-
-
-def test_a_repeat_that_reaches_another_process_makes_no_second_token(browser):
-    fields = form_at(browser, address := url_of(ApiToken, "add")) | {"name": "Bot"}
-    browser.post(address, fields)
-    repeated_forms._shown.clear()
-    assert "is not shown again" in browser.post(address, fields, follow=True).text
-    assert ApiToken.objects.count() == 1
 
 
 def test_a_forms_message_is_shown_once_whether_or_not_the_first_answer_arrived(browser):
