@@ -56,7 +56,8 @@ def test_it_still_answers_while_the_database_is_away(scrape, monkeypatch):
         raise OperationalError
 
     monkeypatch.setattr(health, "report", away)
-    monkeypatch.setattr("procedures_app.monitoring.metrics.connection.close", lambda: None)  # It holds the test's transaction.
+    # The connection holds the test's transaction.
+    monkeypatch.setattr("procedures_app.monitoring.metrics.connection.close", lambda: None)
     assert scrape().total("database_up") == 0
 
 
