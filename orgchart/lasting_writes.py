@@ -14,6 +14,7 @@ from django.db import InterfaceError, OperationalError, connection
 from pydantic import TypeAdapter, ValidationError
 
 from orgchart.deferred_writes import DeferredWrites
+from orgchart.home import folder_in_home
 
 _Item = TypeVar("_Item")
 _log = logging.getLogger(__name__)
@@ -49,9 +50,7 @@ class LastingWrites(DeferredWrites[_Item]):
         super()._keep(item)  # The disk is full or read-only, and agents must still be answered.
 
     def _new_file(self) -> FileIO:
-        for folder in self._folder.parent, self._folder:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        file = FileIO(self._folder / f"{uuid4().hex}.jsonl", "x")
+        file = FileIO(folder_in_home(self._name) / f"{uuid4().hex}.jsonl", "x")
         locks.lock(file, locks.LOCK_EX)
         return file
 

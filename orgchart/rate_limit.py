@@ -14,6 +14,7 @@ from django.conf import settings
 from django.core.files import locks
 
 from orgchart.errors import Overloaded
+from orgchart.home import folder_in_home
 
 _STATE_BYTES = 8
 _log = logging.getLogger(__name__)
@@ -36,10 +37,7 @@ def count_request(key: str) -> None:
 def _seconds_to_wait(key: str, limit: int) -> int:
     from pyrate_limiter import Duration, Rate, TokenBucket  # Here, so that a server with no limit never loads it.
 
-    folder = settings.PROCLIB_HOME / "rate_limits"
-    if not folder.is_dir():
-        settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(exist_ok=True)
+    folder = folder_in_home("rate_limits")
     with os.fdopen(os.open(folder / key, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
         locks.lock(file, locks.LOCK_EX)
         before, now = int.from_bytes(file.read(_STATE_BYTES)), int(time.time() * 1000)

@@ -17,7 +17,7 @@ _MOST_SENT_PER_TEAM = 25
 _RESEND_AFTER = timedelta(seconds=20)
 
 
-class Outbox:
+class JobChooser:
     """One worker's. It remembers the jobs that it sent to wait on each service, whichever worker took them."""
 
     def __init__(self) -> None:

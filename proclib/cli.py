@@ -54,15 +54,15 @@ def _load_django() -> None:
 
 
 def _run_in_django(arguments: list[str]) -> None:
-    from django.conf import settings
     from django.core.management import execute_from_command_line, get_commands
     from django.db import OperationalError
 
+    from orgchart.home import make_home
     from proclib.overview import own_commands
 
     if arguments[0] in get_commands() and arguments[0] not in own_commands():
         with suppress(OSError):  # Django's own commands expect the database's folder to be there.
-            settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_home()
     try:
         execute_from_command_line(["proclib", *arguments])
     except OperationalError as error:

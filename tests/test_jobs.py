@@ -7,7 +7,7 @@ from django.utils.module_loading import import_string
 from orgchart.errors import Invalid
 from procedures_app import jobs, tasks
 from procedures_app.job_kinds import KINDS, MODEL, MOST_ATTEMPTS, RECEIVER
-from procedures_app.job_sending import Outbox
+from procedures_app.job_sending import JobChooser
 from procedures_app.models import Job, Run, RunContent, TeamSettings
 from procedures_app.team_settings import change_settings
 from tests.admin.conftest import logged_in
@@ -20,8 +20,8 @@ def crash(kind, subjects, handle=tasks._handle):
     return handle(kind, subjects)
 
 
-def sent(outbox=None):
-    return [pk for pk, _ in (outbox or Outbox()).take()]
+def sent(chooser=None):
+    return [pk for pk, _ in (chooser or JobChooser()).take()]
 
 
 def test_every_kind_has_its_handler():
@@ -37,11 +37,11 @@ def test_a_job_of_an_unknown_kind_is_kept_as_failed(team):
 @pytest.mark.parametrize("kind", ["learn", "write", "deliver"])
 def test_a_job_is_claimed_once_until_its_lease_ends(team, kind):
     jobs.enqueue(team.pk, kind, 1)
-    (pk,) = sent(outbox := Outbox())
+    (pk,) = sent(chooser := JobChooser())
     assert (sent(), bool(jobs.claim(pk)), jobs.claim(pk), sent()) == ([], True, None, [])
     assert Job.objects.get().leased_until < timezone.now() + timedelta(minutes=1)
     Job.objects.update(leased_until=timezone.now())
-    assert (sent(outbox), jobs.claim(pk).attempts) == ([pk], 2)
+    assert (sent(chooser), jobs.claim(pk).attempts) == ([pk], 2)
 
 
 def test_work_asked_for_again_while_it_runs_is_done_again(team):
@@ -80,16 +80,16 @@ def test_a_guide_is_rebuilt_after_the_older_runs_are_read_and_waits_for_no_later
 def test_each_worker_has_places_for_the_model_and_others_for_webhooks(team):
     jobs.enqueue_many(team.pk, "infer", range(9))
     jobs.enqueue_many(team.pk, "deliver", range(9))
-    taken = dict((first := Outbox()).take())
+    taken = dict((first := JobChooser()).take())
     assert list(taken.values()) == [MODEL, *[RECEIVER] * 4]
     *_, delivery = map(jobs.claim, taken)
-    assert (sent(first), len({*sent(Outbox())} - {*taken})) == ([], 5)
+    assert (sent(first), len({*sent(JobChooser())} - {*taken})) == ([], 5)
     jobs.finish(delivery)
     assert [service for _, service in first.take()] == [RECEIVER]
 
 
 def test_teams_take_turns_at_the_model(team, outsider, monkeypatch):
-    turns, outbox = [], Outbox()
+    turns, chooser = [], JobChooser()
 
     def write(kind, subjects):
         turns.extend(subjects)
@@ -100,7 +100,7 @@ def test_teams_take_turns_at_the_model(team, outsider, monkeypatch):
     for team_id in team.pk, outsider.team_id:
         jobs.enqueue(team_id, "write", team_id)
     for _ in range(4):
-        tasks.run_job(*sent(outbox))
+        tasks.run_job(*sent(chooser))
     assert turns == [team.pk, outsider.team_id] * 2
 
 

@@ -9,6 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from orgchart.errors import Refusal
+from orgchart.home import make_home
 from orgchart.new_database import create_tables
 
 
@@ -48,7 +49,3 @@ def prepare_database() -> None:
 def needs_migrating() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
-
-
-def make_home() -> None:
-    settings.PROCLIB_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""Approval by a second person: asking for it, deciding on it, and the rule that requires it."""
+"""Approval by a second person: asking for it, and deciding on it."""

@@ -1,4 +1,4 @@
-"""Helpers for every lifecycle operation: the team's lock, the rules on revisions and names, and saving a change."""
+"""What every change to a library needs: the team's lock, the rules on revisions and names, and saving a change."""
 
 import hashlib
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""Receives runs and traces, records their outcomes, and finds, scrubs and erases them."""
+"""Receives runs and traces, records their outcomes, and finds them."""

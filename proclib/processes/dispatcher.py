@@ -24,7 +24,7 @@ class Dispatcher:
         self._app = app
         self._broker = app.connection_for_write()
         self._broker_is_up = False
-        self._outbox = job_sending.Outbox()
+        self._chooser = job_sending.JobChooser()
         self._pause = _BUSY_PAUSE
         self._next: dict[Callable[[], object], float] = {}
         self._failing: set[str] = set()
@@ -67,7 +67,7 @@ class Dispatcher:
                 job_sending.forget_sent()
                 self._broker_is_up = True
                 self._next.pop(self._beat, None)
-            for job_id, service in self._outbox.take():
+            for job_id, service in self._chooser.take():
                 self._send(job_id, broker.waiting_queue() if service else settings.PROCLIB_QUEUE)
         except Exception:
             self._drop_the_broker()

@@ -4,7 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
-from orgchart.management.base import PlainCommand, make_home
+from orgchart.home import make_home
+from orgchart.management.base import PlainCommand
 from procedures_app.backups.restore import restore
 
 

@@ -9,7 +9,8 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import connections
 
-from orgchart.management.base import PlainCommand, make_home
+from orgchart.home import make_home
+from orgchart.management.base import PlainCommand
 from orgchart.models import Team
 from procedures_app.monitoring import health
 from proclib import logs

@@ -3,7 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.db import connections
 
-from orgchart.management.base import PlainCommand, make_home
+from orgchart.home import make_home
+from orgchart.management.base import PlainCommand
 from procedures_app.monitoring import health
 from proclib.processes import broker
 from proclib.processes.supervisor import become_supervisor

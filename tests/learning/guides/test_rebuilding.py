@@ -6,7 +6,7 @@ from django.utils import timezone
 from orgchart.models import Agent
 from procedures_app import jobs, tasks, visibility
 from procedures_app.core.documents import rendering
-from procedures_app.job_sending import Outbox
+from procedures_app.job_sending import JobChooser
 from procedures_app.learning.guides import composing, reading, rebuilding
 from procedures_app.learning.guides.places import Place
 from procedures_app.learning.workflows.relearn import relearn
@@ -62,13 +62,13 @@ def test_many_runs_cause_one_rebuild_and_repeating_it_changes_nothing(work, find
 
 def test_a_worker_lets_requests_for_a_rebuild_gather_also_after_one_has_run(team):
     Place(team.pk).queue_rebuild()
-    assert not list(Outbox().take())
+    assert not list(JobChooser().take())
     Job.objects.update(due_at=timezone.now() - timedelta(minutes=1))
-    ((job_id, _),) = Outbox().take()
+    ((job_id, _),) = JobChooser().take()
     job = jobs.claim(job_id)
     Place(team.pk).queue_rebuild()
     jobs.finish(job)
-    assert Job.objects.exists() and not list(Outbox().take())
+    assert Job.objects.exists() and not list(JobChooser().take())
 
 
 def test_a_rebuild_reads_only_the_latest_runs_oldest_first(work, finder, monkeypatch):
